@@ -1,0 +1,1 @@
+//! The pinspike commands and the registration table.

@@ -1,0 +1,1 @@
+//! Loading, deploying and pricing profiles.

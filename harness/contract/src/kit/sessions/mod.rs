@@ -1,0 +1,1 @@
+//! Seeding workspaces and reading sessions.

@@ -1,0 +1,36 @@
+//! What a provider for a coding-agent CLI offers, in terms that name no CLI.
+//!
+//! Start at [`Provider`]. The types here are also the JSON of `pinspike provider ID OP`, and so the
+//! protocol for a provider written in another language. [`kit`] holds what every provider needs
+//! and none should write again.
+#![warn(missing_docs)]
+
+mod auth;
+mod catalog;
+mod deployment;
+mod description;
+mod error;
+mod hook;
+mod installation;
+pub mod kit;
+mod profile;
+mod provider;
+mod recipe;
+mod session;
+mod transcript;
+mod usage;
+
+pub use auth::*;
+pub use catalog::*;
+pub use deployment::*;
+pub use description::*;
+pub use error::*;
+pub use hook::*;
+pub use installation::*;
+pub use profile::*;
+pub use provider::*;
+pub use recipe::*;
+pub use semver::Version;
+pub use session::*;
+pub use transcript::*;
+pub use usage::*;

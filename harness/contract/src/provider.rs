@@ -1,0 +1,85 @@
+//! The provider trait.
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+
+use crate::{
+    Auth, Catalog, Deployer, Description, Hooks, Installation, Intent, Login, Meter, Recipe, Result, Seed,
+    Spawn, Transcript, TurnState,
+};
+
+/// The adapter for one coding-agent CLI.
+///
+/// An optional capability is an accessor that returns `None` when it is absent. On a release newer
+/// than it knows, a provider does what it does on the newest.
+pub trait Provider: Send + Sync {
+    /// What this provider offers.
+    fn describe(&self) -> Description;
+
+    /// How the CLI is found on a machine.
+    fn identity(&self) -> Identity;
+
+    /// The command line, program first, that starts an interactive session.
+    fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>>;
+
+    /// Prepares a workspace so that a session in it meets no dialog, and returns the files changed.
+    /// A second call changes nothing.
+    fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>>;
+
+    /// The keys that carry out `intent` in a session whose turn is in `state`.
+    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe>;
+
+    /// The transcript of the newest session in `workspace`, if one has been written yet.
+    fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>>;
+
+    /// Reads a transcript from `offset`: 0, or the [`Transcript::offset`] of an earlier read.
+    fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript>;
+
+    /// Login status and logout.
+    fn auth(&self) -> Option<&dyn Auth> {
+        None
+    }
+
+    /// A login flow that a host can drive.
+    fn login(&self) -> Option<&dyn Login> {
+        None
+    }
+
+    /// The models on offer.
+    fn catalog(&self) -> Option<&dyn Catalog> {
+        None
+    }
+
+    /// Token metering.
+    fn meter(&self) -> Option<&dyn Meter> {
+        None
+    }
+
+    /// Hook payloads and denials.
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        None
+    }
+
+    /// Deploying profiles, and checking on them.
+    fn deployer(&self) -> Option<&dyn Deployer> {
+        None
+    }
+}
+
+/// How a CLI is found on a machine, and recognised.
+#[derive(Debug, Clone, Copy)]
+pub struct Identity {
+    /// The provider's id, as in a profile's `agent`.
+    pub id: &'static str,
+    /// The CLI's name, for people.
+    pub title: &'static str,
+    /// The executable's name on `PATH`.
+    pub command: &'static str,
+    /// The variable that moves the config home.
+    pub home_variable: &'static str,
+    /// The config home's place under the user's home when that variable is unset.
+    pub default_home: &'static str,
+    /// The release named by the output of `--version`; `None` if that is some other program's.
+    pub release: fn(&str) -> Option<Version>,
+}

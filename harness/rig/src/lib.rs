@@ -1,0 +1,1 @@
+//! The sealed room, terminal, model stand-ins and release cache of pinspike.

@@ -1,0 +1,1 @@
+//! Obligations, scheduling, judging and records of pinspike.

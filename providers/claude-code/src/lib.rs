@@ -1,0 +1,1 @@
+//! Spawn, seed, drive, read and meter Claude Code.

@@ -1,0 +1,1 @@
+//! What a profile manager needs: deploy, doctor, hook payloads and metering.

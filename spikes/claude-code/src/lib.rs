@@ -1,0 +1,1 @@
+//! How to stage Claude Code in the pinspike rig, and its live checks.

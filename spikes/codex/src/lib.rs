@@ -1,0 +1,1 @@
+//! How to stage the Codex CLI in the pinspike rig, and its live checks.

@@ -1,0 +1,1 @@
+//! Live checks that apply to any coding-agent CLI.
