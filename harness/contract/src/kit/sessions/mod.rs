@@ -1,1 +1,4 @@
 //! Seeding workspaces and reading sessions.
+
+pub mod block;
+pub mod toml;

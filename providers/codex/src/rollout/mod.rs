@@ -1,0 +1,3 @@
+//! Rollouts: the JSON Lines files in which Codex records its sessions.
+
+pub(crate) mod files;
