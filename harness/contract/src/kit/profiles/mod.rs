@@ -1,1 +1,18 @@
-//! Loading, deploying and pricing profiles.
+//! Loading profiles, deploying them, reading hook payloads and metering usage.
+
+mod config;
+mod mistakes;
+mod pricing;
+
+pub use config::{Profiles, blame};
+pub use mistakes::{near_miss, without_values};
+pub use pricing::price;
+
+/// One step on the way to a value in a JSON or TOML document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Step<'a> {
+    /// A member of an object or table.
+    Key(&'a str),
+    /// An element of an array.
+    Index(usize),
+}

@@ -1,0 +1,58 @@
+//! Prices for metered tokens.
+
+use crate::{Billing, Profile, Rate, Tokens, Usage};
+
+/// `usage` with the costs that `profile` puts on it. A flat rate puts none, which is not zero.
+pub fn price(mut usage: Usage, profile: &Profile) -> Usage {
+    if profile.billing_model == Billing::FlatRate {
+        return usage;
+    }
+    let mut total = 0.0;
+    for used in &mut usage.models {
+        used.cost = profile.rates.get(&used.model).map(|rate| dollars(used.tokens, rate));
+        match used.cost {
+            Some(cost) => total += cost,
+            None => usage.unknown_models.push(used.model.clone()),
+        }
+    }
+    Usage { cost: Some(total), ..usage }
+}
+
+fn dollars(tokens: Tokens, rate: &Rate) -> f64 {
+    let uncached = tokens.input.saturating_sub(tokens.cached_input);
+    let millionths = uncached as f64 * rate.input
+        + tokens.cached_input as f64 * rate.cached_input.unwrap_or(rate.input)
+        + tokens.output as f64 * rate.output;
+    millionths / 1e6
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ModelUsage;
+
+    fn priced(billing_model: Billing) -> Usage {
+        let tokens = Tokens { responses: 1, input: 3_000_000, cached_input: 1_000_000, output: 500_000 };
+        let models = ["cached", "plain", "unrated"]
+            .map(|model| ModelUsage { model: model.into(), tokens, cost: None })
+            .into();
+        let plain = Rate { input: 2.0, cached_input: None, output: 10.0 };
+        let rates = [("plain".into(), plain), ("cached".into(), Rate { cached_input: Some(0.5), ..plain })];
+        let profile = Profile { billing_model, rates: rates.into(), ..Profile::default() };
+        price(Usage { models, ..Usage::default() }, &profile)
+    }
+
+    #[test]
+    fn cached_input_is_charged_once_and_unrated_models_are_named() {
+        let usage = priced(Billing::PerToken);
+        let costs: Vec<_> = usage.models.iter().map(|model| model.cost).collect();
+        assert_eq!(costs, [Some(9.5), Some(11.0), None]);
+        assert_eq!((usage.cost, usage.unknown_models), (Some(20.5), vec!["unrated".into()]));
+    }
+
+    #[test]
+    fn a_flat_rate_has_no_cost_and_no_unknown_models() {
+        let usage = priced(Billing::FlatRate);
+        assert_eq!((usage.cost, usage.models[0].cost, usage.unknown_models), (None, None, vec![]));
+    }
+}
