@@ -1,12 +1,90 @@
 //! Spawn, seed, drive, read and meter the Codex CLI.
+//!
+//! [`Codex`] implements [`Provider`]; the types are those of [`pinspike_contract`].
 #![warn(missing_docs)]
 
-#[allow(dead_code)]
+mod auth;
+mod catalog;
+mod config;
 mod instructions;
+mod login;
 mod profiles;
-#[allow(dead_code)]
+mod recipes;
+mod releases;
 mod rollout;
+mod scrub;
+mod seed;
+mod spawn;
+
+use std::path::{Path, PathBuf};
+
+use pinspike_contract::{
+    Auth, Capabilities, Catalog, Description, Identity, Installation, Intent, Login, LoginFlow, Operation,
+    Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
+};
 
 /// The provider for the Codex CLI.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Codex;
+
+impl Provider for Codex {
+    fn describe(&self) -> Description {
+        use Operation::*;
+        Description {
+            operations: [Describe, Argv, Seed, Locate, Read, Recipe, Status, Login, Logout, Models].into(),
+            capabilities: Capabilities {
+                skill_discovery: seed::PLACES.skill_discovery,
+                follow: true,
+                ..Capabilities::default()
+            },
+            context_file: Some(seed::PLACES.context_file.to_owned()),
+            scrub_patterns: scrub::PATTERNS.map(str::to_owned).into(),
+            login_flow: Some(LoginFlow::DeviceCode),
+        }
+    }
+
+    fn identity(&self) -> Identity {
+        Identity {
+            id: "codex",
+            title: "Codex",
+            command: "codex",
+            home_variable: "CODEX_HOME",
+            default_home: ".codex",
+            release: |output| {
+                output.lines().find_map(|line| Version::parse(line.strip_prefix("codex-cli ")?.trim()).ok())
+            },
+        }
+    }
+
+    fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
+        spawn::argv(cli, spawn)
+    }
+
+    fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
+        seed::seed(cli.home(), seed)
+    }
+
+    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
+        recipes::recipe(intent, state)
+    }
+
+    fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
+        rollout::locate(home, workspace)
+    }
+
+    fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript> {
+        rollout::read(transcript, offset)
+    }
+
+    fn auth(&self) -> Option<&dyn Auth> {
+        Some(self)
+    }
+
+    fn login(&self) -> Option<&dyn Login> {
+        Some(self)
+    }
+
+    fn catalog(&self) -> Option<&dyn Catalog> {
+        Some(self)
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::kit::text::line_at;
-use crate::{Error, Result};
+use crate::{Error, Refusal, Result};
 
 /// The byte order mark with which some editors start a file.
 pub const BOM: &str = "\u{feff}";
@@ -48,6 +48,11 @@ impl Block {
 
     /// `text` with `body` as the block: in its place if there is one, or else at the end.
     pub fn put(&self, path: &Path, text: &str, body: &str) -> Result<String> {
+        if body.lines().any(|line| [self.begin, self.end].contains(&line.trim())) {
+            let message =
+                format!("the text for {} holds a marker line like `{}`; remove it", path.display(), self.end);
+            return Err(Error::refused(Refusal::UnsafeText, message));
+        }
         let end = line_end(text);
         let lines = || [self.begin].into_iter().chain(body.lines()).chain([self.end]);
         let block: String = lines().flat_map(|line| [line, end]).collect();

@@ -1,0 +1,21 @@
+//! Locks for a set of files, any of which may be a link into another folder.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::kit::files::{self, FolderLock};
+use crate::{Error, Result};
+
+/// Locks each folder that holds one of `paths`, or the file it links to: two homes can share a
+/// config. Every caller locks in the same order, so none waits for another that waits for it.
+pub fn lock_files(paths: &[PathBuf]) -> Result<Vec<FolderLock>> {
+    let mut folders = BTreeSet::new();
+    for path in paths {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        folders.insert(folder.canonicalize().map_err(Error::io("open", folder))?);
+        folders.extend(path.canonicalize().ok().and_then(|real| real.parent().map(Path::to_owned)));
+    }
+    folders.iter().map(|folder| files::lock(folder)).collect()
+}

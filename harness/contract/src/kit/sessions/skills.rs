@@ -1,0 +1,95 @@
+//! A host's folder of skills.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::kit::files::Access;
+use crate::{Error, Result};
+
+const MANIFEST: &str = "SKILL.md";
+
+/// The most that is copied. Every file is in memory until the plan is applied.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// The file in a copied skill that marks it as ours, and lists what was copied.
+pub(super) const LEDGER: &str = ".pinspike-files";
+
+/// One subfolder with a manifest.
+pub(super) struct Skill {
+    pub(super) name: String,
+    /// By path within the skill.
+    pub(super) files: BTreeMap<String, (Vec<u8>, Access)>,
+}
+
+/// The skills in `folder`, by name.
+pub(super) fn load(folder: &Path) -> Result<Vec<Skill>> {
+    if folder.join(MANIFEST).exists() {
+        return Err(Error::invalid(folder, None, "this is one skill; name the folder that holds it"));
+    }
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut roots: Vec<_> =
+        entries.map_err(Error::io("list", folder))?.iter().map(|entry| entry.path()).collect();
+    roots.retain(|root| root.join(MANIFEST).is_file());
+    roots.sort();
+
+    let mut bytes = 0;
+    let load_skill = |root: &Path| {
+        let mut files = BTreeMap::new();
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != LEDGER) {
+            let path = entry.map_err(|error| Error::io("list", root)(error.into()))?.into_path();
+            let metadata = fs::metadata(&path).map_err(Error::io("read", &path))?;
+            if !metadata.is_file() {
+                continue;
+            }
+            bytes += metadata.len();
+            if bytes > MAX_BYTES {
+                return Err(Error::invalid(folder, None, format!("holds more than {} MiB", MAX_BYTES >> 20)));
+            }
+            let access = if metadata.permissions().mode() & 0o100 == 0 {
+                Access::Ordinary
+            } else {
+                Access::Executable
+            };
+            files.insert(
+                name_within(root, &path)?,
+                (fs::read(&path).map_err(Error::io("read", &path))?, access),
+            );
+        }
+        Ok(Skill { name: name_within(folder, root)?, files })
+    };
+    roots.iter().map(|root| root.as_path()).map(load_skill).collect()
+}
+
+fn name_within(folder: &Path, path: &Path) -> Result<String> {
+    let name = path.strip_prefix(folder).ok().and_then(Path::to_str);
+    name.filter(|name| !name.contains(char::is_control))
+        .map(str::to_owned)
+        .ok_or_else(|| Error::invalid(path, None, "its name is not plain text; rename it"))
+}
+
+/// A list for the model of `skills`, as copied into `folder`.
+pub(super) fn index(skills: &[Skill], folder: &str) -> String {
+    let entry = |skill: &Skill| {
+        let manifest = skill.files.get(MANIFEST).map(|(bytes, _)| String::from_utf8_lossy(bytes));
+        let line =
+            format!("- `{folder}/{}/{MANIFEST}` {}", skill.name, description(&manifest.unwrap_or_default()));
+        format!("{}\n", line.trim_end())
+    };
+    let entries: String = skills.iter().map(entry).collect();
+    format!("## Skills\n\nBefore a task that one of these covers, read that file.\n\n{entries}")
+}
+
+/// The front matter's `description`, on one line.
+fn description(manifest: &str) -> String {
+    let front_matter = manifest.lines().skip(1).take_while(|line| line.trim_end() != "---");
+    let mut lines = front_matter.skip_while(|line| !line.starts_with("description:"));
+    let first =
+        lines.next().map(|line| line["description:".len()..].trim_start_matches([' ', '>', '|', '-']));
+    let parts = first.into_iter().chain(lines.take_while(|line| line.starts_with(' ')));
+    parts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ").trim_matches(['"', '\'']).to_owned()
+}

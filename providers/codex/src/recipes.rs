@@ -1,0 +1,111 @@
+//! The keys that drive the TUI. None is Ctrl-C, which quits from an empty composer.
+
+use pinspike_contract::RecipeStep::{Keys, UntilGone};
+use pinspike_contract::kit::keys::{ENTER, ESC, paste};
+use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
+
+/// On the screen while a turn works, and for a moment after the rollout says that it ended.
+const BUSY: &str = "esc to interrupt";
+
+/// `/new` asks where to run on later releases; this rotates the transcript on all of them.
+const CLEAR: &str = "/clear";
+
+/// Codex turns down a longer message and leaves it in the composer.
+const MAX_REPLY_CHARS: usize = 1 << 20;
+
+pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
+    let steps = match (intent, state) {
+        (Intent::Reply(text), _) => submit(&reply(text)?),
+        (Intent::Command(text), _) => command(text, state)?,
+        (Intent::Clear, TurnState::Idle) => command(CLEAR, state)?,
+        (Intent::Clear, TurnState::Working) => {
+            return Err(Error::refused(
+                Refusal::WrongState,
+                "Codex does not clear during a turn; interrupt it first",
+            ));
+        }
+        (Intent::Interrupt, TurnState::Working) => vec![Keys(ESC.to_owned()), UntilGone(BUSY.to_owned())],
+        (Intent::Interrupt, TurnState::Idle) => {
+            let message = "no turn is working, and Esc when idle starts to roll the conversation back";
+            return Err(Error::refused(Refusal::WrongState, message));
+        }
+    };
+    Ok(Recipe { steps })
+}
+
+/// A bracketed paste needs no pause before Enter, unlike typed text.
+fn submit(text: &str) -> Vec<RecipeStep> {
+    vec![Keys(paste(text)), Keys(ENTER.to_owned())]
+}
+
+/// `text`, padded where the composer would act on it. Codex trims the padding before it sends.
+fn reply(text: &str) -> Result<String> {
+    let unsafe_text = |message: &str| Err(Error::refused(Refusal::UnsafeText, message));
+    if text.trim().is_empty() {
+        return unsafe_text("the reply is blank, and Codex would send nothing");
+    }
+    if text.trim_start().starts_with('!') {
+        return unsafe_text(
+            "Codex runs a reply that starts with `!` as a shell command; start it with a word",
+        );
+    }
+    if text.chars().count() > MAX_REPLY_CHARS {
+        return unsafe_text(&format!("Codex takes a reply of at most {MAX_REPLY_CHARS} characters"));
+    }
+    let not_a_command = if text.starts_with('/') { " " } else { "" };
+    Ok(close_popup(&[not_a_command, text].concat()))
+}
+
+/// A last word that starts with `@` or `$` opens a list of completions, which takes the Enter.
+fn close_popup(text: &str) -> String {
+    let opens = text.rsplit(char::is_whitespace).next().is_some_and(|word| word.starts_with(['@', '$']));
+    [text, if opens { " " } else { "" }].concat()
+}
+
+fn command(text: &str, state: TurnState) -> Result<Vec<RecipeStep>> {
+    let named = text.strip_prefix('/').is_some_and(|name| name.starts_with(char::is_alphanumeric));
+    if !named || text.contains(char::is_control) {
+        return Err(Error::refused(Refusal::UnsafeText, "a command is one line that starts like `/status`"));
+    }
+    let settle = (state == TurnState::Idle).then(|| UntilGone(BUSY.to_owned()));
+    Ok(settle.into_iter().chain(submit(&close_popup(text))).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(intent: Intent, state: TurnState) -> Option<Refusal> {
+        recipe(&intent, state).err()?.refusal()
+    }
+
+    #[test]
+    fn a_reply_is_padded_only_where_the_composer_would_act_on_it() {
+        for (text, pasted) in [
+            ("see a@b and $HOME too", "see a@b and $HOME too"),
+            ("/quit", " /quit"),
+            ("see\n@src", "see\n@src "),
+            ("/ costs $5", " / costs $5 "),
+        ] {
+            let steps = recipe(&Intent::Reply(text.into()), TurnState::Working).unwrap().steps;
+            assert_eq!(steps, [Keys(format!("\x1b[200~{pasted}\x1b[201~")), Keys("\r".into())]);
+        }
+    }
+
+    #[test]
+    fn text_that_would_not_arrive_as_text_is_refused() {
+        for text in [" \n", "\n !rm -r x", &"x".repeat(MAX_REPLY_CHARS + 1)] {
+            assert_eq!(refusal(Intent::Reply(text.into()), TurnState::Idle), Some(Refusal::UnsafeText));
+        }
+        for text in ["status", "/", "/status\n!ls"] {
+            assert_eq!(refusal(Intent::Command(text.into()), TurnState::Idle), Some(Refusal::UnsafeText));
+        }
+    }
+
+    #[test]
+    fn clear_needs_an_idle_session_and_interrupt_a_working_one() {
+        assert_eq!(refusal(Intent::Clear, TurnState::Working), Some(Refusal::WrongState));
+        assert_eq!(refusal(Intent::Interrupt, TurnState::Idle), Some(Refusal::WrongState));
+        assert_eq!(recipe(&Intent::Clear, TurnState::Idle).unwrap().steps[0], UntilGone(BUSY.into()));
+    }
+}

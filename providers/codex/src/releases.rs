@@ -1,0 +1,21 @@
+//! Every difference between releases that the provider acts on. Each bound was found by running
+//! the releases on both sides of it.
+
+use pinspike_contract::Version;
+
+/// The first release that accepts `--approve-for-me`.
+pub(crate) const APPROVE_FOR_ME: Version = Version::new(0, 147, 0);
+
+/// The first release that accepts `--no-daemon`.
+pub(crate) const NO_DAEMON: Version = Version::new(0, 156, 0);
+
+/// Models that later releases drop from the catalog and still open a dialog for, each with the
+/// successor that the dialog names.
+pub(crate) const RETIRED_MODELS: [(&str, &str); 2] =
+    [("gpt-5.4", "gpt-6-sol"), ("gpt-5.4-mini", "gpt-6-luna")];
+
+/// Whether `release` has what came in `first`. A pre-release of `first` may predate it.
+pub(crate) fn has(release: &Version, first: &Version) -> bool {
+    // A build from source calls itself 0.0.0, and is taken for the newest.
+    release >= first || *release == Version::new(0, 0, 0)
+}
