@@ -1,1 +1,5 @@
-//! What a profile manager needs: deploy, doctor, hook payloads and metering.
+//! What a profile manager needs: deploying, checking, hook payloads and metering.
+
+mod patch;
+mod payload;
+mod usage;

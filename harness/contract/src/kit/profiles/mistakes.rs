@@ -1,5 +1,17 @@
 //! Wording for mistakes in users' files.
 
+use std::path::PathBuf;
+
+use crate::Error;
+
+/// Why the JSON in `path` cannot be used, and on which line.
+pub fn json_error(path: impl Into<PathBuf>, error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let cause = without_values(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause));
+    let cause = if error.is_data() { cause } else { format!("not valid JSON: {cause}") };
+    Error::invalid(path, Some(error.line()).filter(|line| *line > 0), cause)
+}
+
 /// A serde message without the value that it quotes, which may be a secret.
 pub fn without_values(message: &str) -> String {
     let mismatch = message.strip_prefix("invalid type: ").or_else(|| message.strip_prefix("invalid value: "));

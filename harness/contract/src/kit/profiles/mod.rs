@@ -2,11 +2,15 @@
 
 mod config;
 mod mistakes;
+mod payload;
 mod pricing;
+mod tally;
 
 pub use config::{Profiles, blame};
-pub use mistakes::{near_miss, without_values};
+pub use mistakes::{json_error, near_miss, without_values};
+pub use payload::Payload;
 pub use pricing::price;
+pub use tally::{Scan, Tally, meter};
 
 /// One step on the way to a value in a JSON or TOML document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
