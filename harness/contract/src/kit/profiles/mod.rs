@@ -1,12 +1,16 @@
 //! Loading profiles, deploying them, reading hook payloads and metering usage.
 
 mod config;
+mod deploy;
+mod json;
 mod mistakes;
 mod payload;
 mod pricing;
 mod tally;
 
 pub use config::{Profiles, blame};
+pub use deploy::{Approval, Draft, Settings, deploy, unmet_need};
+pub use json::JsonFile;
 pub use mistakes::{json_error, near_miss, without_values};
 pub use payload::Payload;
 pub use pricing::price;

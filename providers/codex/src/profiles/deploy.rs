@@ -1,0 +1,103 @@
+//! Deploys a profile into AGENTS.md, hooks.json and config.toml.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use pinspike_contract::kit::profiles::Step::{Index, Key};
+use pinspike_contract::kit::profiles::{Approval, Draft, JsonFile, blame, deploy, near_miss};
+use pinspike_contract::kit::sessions::toml::TomlFile;
+use pinspike_contract::{Deployment, Error, Profile, Result};
+use serde_json::Value;
+
+use super::approval::HOW_TO_APPROVE;
+use super::events::{self, EVENTS, OFFERS};
+use super::home_hooks::Declared;
+use super::{CONFIG, HOOKS, servers};
+use crate::instructions::{GLOBAL, SESSION_BLOCK};
+
+const SERVERS: &str = "mcp_servers";
+const OVERRIDE: &str = "AGENTS.override.md";
+
+pub(super) fn run(home: &Path, profile: &Profile, dry_run: bool) -> Result<Deployment> {
+    validate(profile)?;
+    deploy(home, profile, dry_run, |draft| {
+        draft.instructions(&home.join(GLOBAL), Some(SESSION_BLOCK))?;
+        let overridden = fs::read_to_string(home.join(OVERRIDE)).is_ok_and(|text| !text.trim().is_empty());
+        if overridden && !profile.segments.is_empty() {
+            draft.note(format!(
+                "Codex reads {OVERRIDE} in place of {GLOBAL}, so the segments will not reach the model"
+            ));
+        }
+        merge_hooks(draft, &home.join(HOOKS))?;
+        merge_servers(draft, &home.join(CONFIG), profile)
+    })
+}
+
+fn validate(profile: &Profile) -> Result<()> {
+    for (index, hook) in profile.hooks.iter().enumerate() {
+        let mistake = |key, cause| Err(blame(profile, &[Key("hooks"), Index(index), Key(key)], cause));
+        if let Some(meant) = near_miss(&hook.event, &EVENTS) {
+            return mistake("event", format!("unknown event {:?}; did you mean {meant:?}?", hook.event));
+        }
+        if hook.matcher.as_ref().is_some_and(|matcher| events::is_bad_matcher(&hook.event, matcher)) {
+            return mistake("matcher", "the matcher is not a valid regular expression".into());
+        }
+    }
+    for (name, server) in &profile.mcp_servers {
+        if let Some((key, cause)) = servers::mistake(server) {
+            let place: Vec<_> = [SERVERS, name].into_iter().chain(key).map(Key).collect();
+            return Err(blame(profile, &place, format!("MCP server {name:?}: {cause}")));
+        }
+    }
+    Ok(())
+}
+
+fn merge_hooks(draft: &mut Draft, path: &Path) -> Result<()> {
+    let hooks = draft.deployable_hooks(&OFFERS);
+    if hooks.is_empty() && !draft.has_deployed_hooks() {
+        return Ok(());
+    }
+    let before = JsonFile::read(path)?;
+    // A fault must be named by its line in the file as it stands.
+    Declared::from_json(&before)?;
+    let mut file = before.clone();
+    if draft.hooks(&mut file, &hooks, Approval::ByPosition)? {
+        draft.note(format!("Codex skips new and changed hooks until they are approved: {HOW_TO_APPROVE}"));
+    }
+    Declared::from_json(&file)?.problems.into_iter().for_each(|problem| draft.note(problem));
+    if file.text() == before.text() { Ok(()) } else { draft.save(path, file.text()) }
+}
+
+fn merge_servers(draft: &mut Draft, path: &Path, profile: &Profile) -> Result<()> {
+    let before = TomlFile::read(path)?;
+    let mut file = before.clone();
+    draft.servers(&mut file, SERVERS)?;
+    if file.text() == before.text() {
+        return Ok(());
+    }
+    for (name, declared) in &profile.mcp_servers {
+        // A setting that the user added may not suit what the profile now declares.
+        let merged = file.get(&[SERVERS, name]).and_then(Value::as_object);
+        if let Some((key, cause)) = merged.and_then(servers::mistake) {
+            let keys: Vec<_> = [SERVERS, name].into_iter().chain(key).collect();
+            return Err(Error::invalid(path, before.line(&keys), format!("MCP server {name:?}: {cause}")));
+        }
+        for key in servers::unchecked(declared) {
+            draft.note(format!(
+                "MCP server {name:?}: {key:?} is not a setting that pinspike knows, and is written as given"
+            ));
+        }
+    }
+    let has_secrets = profile
+        .mcp_servers
+        .values()
+        .any(|server| server.contains_key("env") || server.contains_key("http_headers"));
+    if has_secrets && fs::metadata(path).is_ok_and(|file| file.mode() & 0o044 != 0) {
+        draft.note(format!(
+            "others can read {}, and it keeps its mode; if these settings hold secrets, chmod it to 600",
+            path.display()
+        ));
+    }
+    draft.save(path, file.text())
+}

@@ -1,0 +1,48 @@
+//! Reports on a home's hooks.
+
+use std::collections::HashSet;
+
+use pinspike_contract::kit::profiles::unmet_need;
+use pinspike_contract::{Credentials, Diagnosis, HookApproval, HookTrust, Installation, Profile, Result};
+
+use super::approval::Verdicts;
+use super::events::{OFFERS, cannot_fire};
+use super::home_hooks::HomeHooks;
+
+pub(super) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
+    // `last_refresh` in auth.json says when a token was fetched, and nothing of when it ends.
+    let mut diagnosis = Diagnosis { credentials: Credentials::NotApplicable, ..Diagnosis::default() };
+    for hook in profile.iter().flat_map(|profile| &profile.hooks) {
+        diagnosis
+            .problems
+            .extend(unmet_need(hook, &OFFERS).or_else(|| cannot_fire(&hook.event, hook.matcher.as_deref())));
+    }
+    // A profile's home does not exist until it is deployed; any other that is missing is mistyped.
+    if profile.is_none() || cli.home().exists() {
+        examine(cli, &HomeHooks::read(cli.home())?, &mut diagnosis);
+    }
+    let mut told = HashSet::new();
+    diagnosis.problems.retain(|problem| told.insert(problem.clone()));
+    Ok(diagnosis)
+}
+
+fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) {
+    let Diagnosis { hooks, problems, .. } = diagnosis;
+    let verdicts = Verdicts::of(cli, home);
+    problems.extend(home.declared.problems.iter().cloned());
+    // A warning can go on to quote the file, so only its start is passed on.
+    let gist = |warning: &String| {
+        format!("Codex warns: {}", warning.split(['"', '\n']).next().unwrap_or_default().trim_end())
+    };
+    problems.extend(verdicts.warnings.iter().map(gist));
+    for hook in &home.declared.hooks {
+        match verdicts.trust.get(hook) {
+            Some(&trust) => hooks.push(HookApproval { key: home.key(hook), trust }),
+            None => problems.push(format!("{hook} cannot fire: Codex does not load it")),
+        }
+        if home.state(hook).is_some_and(|state| state["enabled"] == false) {
+            problems.push(format!("{hook} cannot fire: it is switched off in [hooks.state]"));
+        }
+    }
+    hooks.extend(home.orphans().map(|key| HookApproval { key: key.clone(), trust: HookTrust::Orphaned }));
+}
