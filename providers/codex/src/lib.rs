@@ -19,8 +19,8 @@ mod spawn;
 use std::path::{Path, PathBuf};
 
 use pinspike_contract::{
-    Auth, Capabilities, Catalog, Description, Identity, Installation, Intent, Login, LoginFlow, Operation,
-    Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
+    Auth, Capabilities, Catalog, Deployer, Description, Hooks, Identity, Installation, Intent, Login,
+    LoginFlow, Meter, Operation, Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
 };
 
 /// The provider for the Codex CLI.
@@ -31,7 +31,11 @@ impl Provider for Codex {
     fn describe(&self) -> Description {
         use Operation::*;
         Description {
-            operations: [Describe, Argv, Seed, Locate, Read, Recipe, Status, Login, Logout, Models].into(),
+            operations: [
+                Describe, Argv, Seed, Locate, Read, Recipe, Status, Login, Logout, Models, Usage, Hook,
+                Deploy, Doctor, Launch,
+            ]
+            .into(),
             capabilities: Capabilities {
                 skill_discovery: seed::PLACES.skill_discovery,
                 follow: true,
@@ -85,6 +89,18 @@ impl Provider for Codex {
     }
 
     fn catalog(&self) -> Option<&dyn Catalog> {
+        Some(self)
+    }
+
+    fn meter(&self) -> Option<&dyn Meter> {
+        Some(self)
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+
+    fn deployer(&self) -> Option<&dyn Deployer> {
         Some(self)
     }
 }

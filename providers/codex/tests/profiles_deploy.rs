@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use pinspike_codex::Codex;
 use pinspike_contract::kit::profiles::Profiles;
-use pinspike_contract::{Deployer, Deployment, HookTrust, Identity, Installation, Profile, Refusal, Result};
+use pinspike_contract::{Deployer, Deployment, HookTrust, Installation, Profile, Provider, Refusal, Result};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -58,15 +58,7 @@ impl Site {
 
     /// An installation whose binary does not exist.
     fn cli(&self) -> Installation {
-        let identity = Identity {
-            id: "codex",
-            title: "",
-            command: "/nonexistent",
-            home_variable: "CODEX_HOME",
-            default_home: "",
-            release: |_| None,
-        };
-        Installation::new(identity, self.home())
+        Installation::new(Codex.identity(), self.home()).with_program("/nonexistent")
     }
 
     /// `body` starts on line 4.

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use pinspike_contract::kit::process::{Limits, Running};
 use pinspike_contract::kit::sessions::toml::inline;
-use pinspike_contract::{Error, HookTrust, Installation, Refusal, Result};
+use pinspike_contract::{Error, HookTrust, Installation, Provider, Refusal, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::home_hooks::{HomeHooks, has_approval};
 use super::{CONFIG, HOOKS};
+use crate::Codex;
 
 pub(super) const HOW_TO_APPROVE: &str =
     "start Codex in this home and approve them at \"Hooks need review\", or under /hooks";
@@ -121,7 +122,7 @@ fn scratch_config(home: &HomeHooks, folder: &Path) -> String {
 
 fn list_hooks(cli: &Installation, home: &Path) -> Option<Listing> {
     let mut command = cli.command();
-    command.arg("app-server").env("CODEX_HOME", home);
+    command.arg("app-server").env(Codex.identity().home_variable, home);
     let mut server = Running::start(&mut command, Limits { time: PATIENCE, ..Limits::default() }).ok()?;
     let client = json!({ "name": "pinspike", "version": env!("CARGO_PKG_VERSION") });
     for message in [

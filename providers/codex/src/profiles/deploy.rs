@@ -14,14 +14,13 @@ use super::approval::HOW_TO_APPROVE;
 use super::events::{self, EVENTS, OFFERS};
 use super::home_hooks::Declared;
 use super::{CONFIG, HOOKS, servers};
-use crate::instructions::{GLOBAL, SESSION_BLOCK};
+use crate::instructions::{GLOBAL, OVERRIDE, SESSION_BLOCK};
 
 const SERVERS: &str = "mcp_servers";
-const OVERRIDE: &str = "AGENTS.override.md";
 
 pub(super) fn run(home: &Path, profile: &Profile, dry_run: bool) -> Result<Deployment> {
     validate(profile)?;
-    deploy(home, profile, dry_run, |draft| {
+    deploy(home, &[GLOBAL, HOOKS, CONFIG].map(|name| home.join(name)), profile, dry_run, |draft| {
         draft.instructions(&home.join(GLOBAL), Some(SESSION_BLOCK))?;
         let overridden = fs::read_to_string(home.join(OVERRIDE)).is_ok_and(|text| !text.trim().is_empty());
         if overridden && !profile.segments.is_empty() {

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 pub use self::groups::{Approval, unmet_need};
 use self::ledger::Ledger;
 pub use self::servers::Settings;
-use crate::kit::files::{self, Access, Plan};
+use crate::kit::files::{Access, Plan};
+use crate::kit::sessions::locks::lock_files;
 use crate::{Deployment, Profile, Result};
 
 /// A deploy that has not been written yet.
@@ -38,9 +39,10 @@ impl Draft<'_> {
     }
 }
 
-/// Deploys `profile` into `home`, with the changes that `fill` drafts.
+/// Deploys `profile` into `home`, with the changes that `fill` drafts to any of `files`.
 pub fn deploy(
     home: &Path,
+    files: &[PathBuf],
     profile: &Profile,
     dry_run: bool,
     fill: impl Fn(&mut Draft) -> Result<()>,
@@ -52,7 +54,7 @@ pub fn deploy(
             return Ok(deployment);
         }
     }
-    let _lock = files::lock(home)?;
+    let _locks = lock_files(files)?;
     let (plan, deployment) = draft(home, profile, &fill)?;
     if !dry_run {
         plan.apply()?;
