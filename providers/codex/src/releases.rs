@@ -9,10 +9,15 @@ pub(crate) const APPROVE_FOR_ME: Version = Version::new(0, 147, 0);
 /// The first release that accepts `--no-daemon`.
 pub(crate) const NO_DAEMON: Version = Version::new(0, 156, 0);
 
-/// Models that later releases drop from the catalog and still open a dialog for, each with the
-/// successor that the dialog names.
-pub(crate) const RETIRED_MODELS: [(&str, &str); 2] =
-    [("gpt-5.4", "gpt-6-sol"), ("gpt-5.4-mini", "gpt-6-luna")];
+/// Models that Codex goes on opening a dialog for after it has dropped them from the catalog, each
+/// with the successor that the dialog names.
+pub(crate) fn retired_models(release: &Version) -> [(&'static str, &'static str); 2] {
+    if has(release, &Version::new(0, 156, 1)) {
+        [("gpt-5.4", "gpt-6-sol"), ("gpt-5.4-mini", "gpt-6-luna")]
+    } else {
+        [("gpt-5.4", "gpt-5.6-terra"), ("gpt-5.4-mini", "gpt-5.6-luna")]
+    }
+}
 
 /// Whether `release` has what came in `first`. A pre-release of `first` may predate it.
 pub(crate) fn has(release: &Version, first: &Version) -> bool {

@@ -7,7 +7,7 @@ use pinspike_contract::{Bypass, Error, Installation, Refusal, Result, Spawn, Ver
 use serde_json::{Map, Value};
 
 use crate::catalog::{self, Entry};
-use crate::{config, releases, seed};
+use crate::{config, profiles, releases, seed};
 
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -28,6 +28,10 @@ pub(crate) fn argv(cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
     argv.extend(spawn.model.iter().flat_map(|model| ["--model".to_owned(), model.clone()]));
     for (key, value) in overrides(cli, spawn)? {
         argv.extend(["-c".to_owned(), format!("{key}={}", toml::inline(&value))]);
+    }
+    // An attended session is where the user approves them.
+    if spawn.unattended {
+        profiles::require_approved_hooks(cli)?;
     }
     argv.extend(spawn.prompt.iter().flat_map(|prompt| ["--".to_owned(), prompt.clone()]));
     Ok(argv)
@@ -85,7 +89,7 @@ fn overrides(cli: &Installation, spawn: &Spawn) -> Result<Vec<(&'static str, Val
         (EFFORT, effort(spawn, &config, &catalog, model)?.into()),
     ];
     // A person who chose nothing here may as well hear of a newer model.
-    let notices = seen_migrations(&catalog, model);
+    let notices = seen_migrations(cli.release()?, &catalog, model);
     if !notices.is_empty() && (spawn.unattended || spawn.model.is_some() || spawn.prompt.is_some()) {
         overrides.push(("notice.model_migrations", notices.into()));
     }
@@ -133,8 +137,8 @@ fn effort<'a>(
 
 /// Codex stops at a dialog for a model that has a successor, unless the pair is marked as seen.
 /// With no model named, a workspace's own config may choose any.
-fn seen_migrations(catalog: &[Entry], model: Option<&str>) -> Map<String, Value> {
-    let retired = releases::RETIRED_MODELS.into_iter().filter(|(old, _)| model == Some(old));
+fn seen_migrations(release: &Version, catalog: &[Entry], model: Option<&str>) -> Map<String, Value> {
+    let retired = releases::retired_models(release).into_iter().filter(|(old, _)| model == Some(old));
     let upgrades = catalog
         .iter()
         .filter_map(|entry| Some((entry.slug.as_str(), entry.upgrade.as_ref()?.model.as_str())));

@@ -23,7 +23,6 @@ const LIST_REQUEST: u64 = 2;
 
 /// Refuses a home in which a session would stop to have hooks reviewed. The binary is asked only
 /// if the home declares hooks.
-#[allow(dead_code)]
 pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
     // Codex offers no hook for review from a file that it cannot load.
     let Ok(home) = HomeHooks::read(cli.home()) else { return Ok(()) };

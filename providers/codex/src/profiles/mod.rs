@@ -12,7 +12,6 @@ mod usage;
 
 use pinspike_contract::{Deployer, Deployment, Diagnosis, Installation, Profile, Result};
 
-#[allow(unused_imports)]
 pub(crate) use self::approval::require_approved_hooks;
 use crate::Codex;
 

@@ -93,3 +93,32 @@ fn description(manifest: &str) -> String {
     let parts = first.into_iter().chain(lines.take_while(|line| line.starts_with(' ')));
     parts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ").trim_matches(['"', '\'']).to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_names_each_manifest_with_its_description() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, manifest) in [
+            ("bare/SKILL.md", "No front matter.\n"),
+            ("folded/SKILL.md", "---\r\ndescription: >-\r\n  Two\r\n  lines.\r\nname: folded\r\n---\r\n"),
+            ("quoted/SKILL.md", "---\ndescription: \"One line.\"\n---\n"),
+            ("other/notes.md", ""),
+        ] {
+            let path = folder.path().join(name);
+            fs::create_dir(path.parent().unwrap()).unwrap();
+            fs::write(path, manifest).unwrap();
+        }
+        let index = index(&load(folder.path()).unwrap(), "in");
+        let entries: Vec<_> = index.lines().filter(|line| line.starts_with('-')).collect();
+        assert_eq!(
+            entries,
+            ["- `in/bare/SKILL.md`", "- `in/folded/SKILL.md` Two lines.", "- `in/quoted/SKILL.md` One line."]
+        );
+        assert!(
+            load(&folder.path().join("bare")).is_err_and(|error| error.to_string().contains("one skill"))
+        );
+    }
+}
