@@ -6,6 +6,7 @@ mod json;
 mod mistakes;
 mod payload;
 mod pricing;
+mod records;
 mod tally;
 
 pub use config::{Profiles, blame};
@@ -14,6 +15,7 @@ pub use json::JsonFile;
 pub use mistakes::{json_error, near_miss, without_values};
 pub use payload::Payload;
 pub use pricing::price;
+pub use records::for_each_record;
 pub use tally::{Scan, Tally, meter};
 
 /// One step on the way to a value in a JSON or TOML document.

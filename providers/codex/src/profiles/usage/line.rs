@@ -1,62 +1,49 @@
 //! The little that metering needs from a rollout's line.
 
-use std::borrow::Cow;
-
 use memchr::memchr;
 use pinspike_contract::Tokens;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-/// A string that is borrowed from the line unless it holds an escape.
-#[derive(Deserialize, Default)]
-pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
-
-#[derive(Deserialize)]
-pub(super) struct Line<'a> {
-    #[serde(rename = "type", borrow)]
-    pub kind: Text<'a>,
-    #[serde(borrow)]
-    pub payload: Payload<'a>,
+/// A line that bears on the count.
+pub(super) enum Line {
+    /// `session_meta`: this thread's, or an ancestor's that a fork has copied.
+    Meta {
+        id: Option<String>,
+        parent: Option<String>,
+        refers_to_parent: bool,
+    },
+    /// The start of a turn, or a change of model.
+    Setting {
+        turn: Option<String>,
+        model: Option<String>,
+    },
+    /// `token_usage_record`.
+    Record {
+        response: String,
+        model: Option<String>,
+        usage: Counts,
+    },
+    /// `token_count`.
+    Row {
+        total: Counts,
+        last: Counts,
+    },
+    /// From an event, since `response_item` also gives injected context as the user's.
+    Message(Dialect, Role),
+    ToolCall,
 }
 
-/// The fields of all the kinds of record that count, so that one pass reads any of them.
-#[derive(Deserialize)]
-pub(super) struct Payload<'a> {
-    #[serde(rename = "type", borrow, default)]
-    pub kind: Text<'a>,
-    #[serde(borrow)]
-    pub id: Option<Text<'a>>,
-    #[serde(borrow)]
-    pub forked_from_id: Option<Text<'a>>,
-    pub history_base: Option<IgnoredAny>,
-    #[serde(borrow)]
-    pub turn_id: Option<Text<'a>>,
-    #[serde(borrow)]
-    pub response_id: Option<Text<'a>>,
-    #[serde(borrow)]
-    pub model: Option<Text<'a>>,
-    pub thread_settings: Option<Settings>,
-    #[serde(borrow)]
-    pub item: Option<Item<'a>>,
-    pub usage: Option<Counts>,
-    pub info: Option<Running>,
+#[derive(Clone, Copy)]
+pub(super) enum Dialect {
+    Event,
+    Item,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Settings {
-    pub model: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Item<'a> {
-    #[serde(rename = "type", borrow)]
-    pub kind: Text<'a>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Running {
-    pub total_token_usage: Counts,
-    pub last_token_usage: Counts,
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Role {
+    User,
+    Assistant,
 }
 
 /// Cached tokens are part of the input, and reasoning is part of the output.
@@ -79,13 +66,84 @@ impl From<Counts> for Tokens {
     }
 }
 
-impl<'a> Line<'a> {
-    /// `None` for a line that is torn, or that plainly counts for nothing.
-    pub fn parse(line: &'a [u8]) -> Option<Self> {
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    #[serde(borrow)]
+    payload: Payload<'a>,
+}
+
+/// The fields of all the kinds of line that count, so that one pass reads any of them.
+#[derive(Deserialize)]
+struct Payload<'a> {
+    #[serde(rename = "type", default)]
+    kind: &'a str,
+    #[serde(borrow, default)]
+    item: Item<'a>,
+    id: Option<String>,
+    forked_from_id: Option<String>,
+    history_base: Option<IgnoredAny>,
+    turn_id: Option<String>,
+    response_id: Option<String>,
+    model: Option<String>,
+    thread_settings: Option<Settings>,
+    usage: Option<Counts>,
+    info: Option<Info>,
+}
+
+#[derive(Deserialize, Default)]
+struct Item<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Info {
+    total_token_usage: Counts,
+    last_token_usage: Counts,
+}
+
+impl Line {
+    /// `None` for a line that is torn, or that counts for nothing.
+    pub fn parse(line: &[u8]) -> Option<Self> {
         if counts_for_nothing(line).unwrap_or(false) {
             return None;
         }
-        serde_json::from_slice(line).ok()
+        let Envelope { kind, payload } = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
+        Some(match (kind, payload.kind, payload.item.kind) {
+            ("session_meta", ..) => Self::Meta {
+                id: payload.id,
+                parent: payload.forked_from_id,
+                refers_to_parent: payload.history_base.is_some(),
+            },
+            ("turn_context", ..) | ("event_msg", "task_started" | "thread_settings_applied", _) => {
+                Self::Setting {
+                    turn: payload.turn_id,
+                    model: payload.model.or_else(|| payload.thread_settings?.model),
+                }
+            }
+            // With no id to go by, the row that follows is the better witness.
+            ("token_usage_record", ..) => Self::Record {
+                response: payload.response_id.filter(|id| !id.is_empty())?,
+                model: payload.model,
+                usage: payload.usage?,
+            },
+            ("event_msg", "token_count", _) => payload
+                .info
+                .map(|info| Self::Row { total: info.total_token_usage, last: info.last_token_usage })?,
+            ("event_msg", "user_message", _) => Self::Message(Dialect::Event, Role::User),
+            ("event_msg", "agent_message", _) => Self::Message(Dialect::Event, Role::Assistant),
+            ("event_msg", "item_completed", "UserMessage") => Self::Message(Dialect::Item, Role::User),
+            ("event_msg", "item_completed", "AgentMessage") => Self::Message(Dialect::Item, Role::Assistant),
+            ("response_item", kind, _) if kind.ends_with("_call") => Self::ToolCall,
+            _ => return None,
+        })
     }
 }
 
