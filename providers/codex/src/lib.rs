@@ -104,3 +104,8 @@ impl Provider for Codex {
         Some(self)
     }
 }
+
+// Cargo moves the readme when it packages the crate, and says here where it is.
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;

@@ -178,12 +178,13 @@ const SILENT_EVENTS: &[&str] = &[
 ];
 
 const SILENT_RESPONSE_ITEMS: &[&str] =
-    &["agent_message", "compaction", "context_compaction", "ghost_snapshot"];
+    &["additional_tools", "agent_message", "compaction", "context_compaction", "ghost_snapshot"];
 
 const SILENT_ITEMS: &[&str] = &[
     "Reasoning",
     "CommandExecution",
     "FileChange",
+    "FunctionCallOutput",
     "CollabAgentToolCall",
     "ContextCompaction",
     "DynamicToolCall",
