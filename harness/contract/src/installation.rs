@@ -65,13 +65,19 @@ impl Installation {
 
     /// The release, asked of the binary the first time it is needed.
     pub fn release(&self) -> Result<&Version> {
+        self.release_within(Limits::default())
+    }
+
+    /// The same, under limits of the caller's choosing.
+    pub fn release_within(&self, limits: Limits) -> Result<&Version> {
         if let Some(release) = self.release.get() {
             return Ok(release);
         }
-        let output = process::run(self.command().arg("--version"), b"", Limits::default())?;
-        let release = (self.identity.release)(&output.stdout).ok_or_else(|| Error::Program {
-            program: self.launcher.join(" "),
-            cause: format!("is not {}: its --version {}", self.identity.title, output.summary()),
+        let output = process::run(self.command().arg("--version"), b"", limits)?;
+        let release = (self.identity.release)(&output.stdout).ok_or_else(|| {
+            let cause =
+                format!("not {}: asked for its --version, it {}", self.identity.title, output.summary());
+            Error::invalid(self.launcher.join(" "), None, cause)
         })?;
         Ok(self.release.get_or_init(|| release))
     }

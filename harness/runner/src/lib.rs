@@ -1,1 +1,27 @@
-//! Obligations, scheduling, judging and records of pinspike.
+//! Runs checks in rooms, judges what they saw against the records, and keeps the records.
+//!
+//! Data flows one way: table → release → room → spike → observation → verdict → record.
+
+mod adapter;
+mod failure;
+pub mod inside;
+mod job;
+mod judge;
+mod obligations;
+pub mod records;
+pub mod render;
+mod run;
+mod schedule;
+mod selection;
+mod session;
+mod table;
+mod target;
+
+pub use adapter::{AdapterCommand, ErrorReport};
+pub use failure::{Exit, Failure, Result};
+pub use judge::{Status, Verdict};
+pub use run::Run;
+pub use selection::Selection;
+pub use session::{Options, Progress, Session};
+pub use table::{Registration, Table};
+pub use target::{ReleaseName, Releases, Target};

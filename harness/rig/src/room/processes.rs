@@ -1,0 +1,81 @@
+//! The processes that this one has started, directly or not.
+
+use std::fs;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
+
+use super::CpuTime;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Process {
+    pub id: i32,
+    pub arguments: Vec<String>,
+}
+
+/// The live descendants of this process, daemons included. It reads `/proc`, and finds none without.
+pub fn descendants() -> Vec<Process> {
+    let live_with_parent = |entry: fs::DirEntry| {
+        let id: i32 = entry.file_name().to_str()?.parse().ok()?;
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        // The name before these fields is in brackets, and may hold any character.
+        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+        let (state, parent) = (fields.next()?, fields.next()?.parse::<i32>().ok()?);
+        (state != "Z").then_some((id, parent))
+    };
+    let all: Vec<_> =
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(live_with_parent).collect();
+    let mut family = vec![getpid().as_raw_pid()];
+    let mut next = 0;
+    while let Some(&member) = family.get(next) {
+        family.extend(all.iter().filter(|(_, parent)| *parent == member).map(|(id, _)| *id));
+        next += 1;
+    }
+    let describe = |&id: &i32| {
+        let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+        Process {
+            id,
+            arguments: String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect(),
+        }
+    };
+    family[1..].iter().map(describe).collect()
+}
+
+/// Ends and reaps every descendant.
+pub(super) fn end_all() {
+    // An error is "no children". One that is alive may have forked since the last look.
+    while let Ok(reaped) = wait(WaitOptions::NOHANG) {
+        if reaped.is_some() {
+            continue;
+        }
+        let alive: Vec<_> = descendants().iter().filter_map(|process| Pid::from_raw(process.id)).collect();
+        if alive.into_iter().filter(|&id| kill_process(id, Signal::KILL).is_ok()).count() == 0 {
+            return;
+        }
+        let _ = wait(WaitOptions::empty());
+    }
+}
+
+/// The CPU time of this process, and of the descendants that have been reaped.
+pub fn cpu_time() -> CpuTime {
+    let used_by = |whom| {
+        // SAFETY: all zeroes is a valid `rusage`, and the call writes only to it.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(whom, &raw mut usage);
+            usage
+        };
+        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        duration(usage.ru_utime) + duration(usage.ru_stime)
+    };
+    CpuTime { harness: used_by(libc::RUSAGE_SELF), children: used_by(libc::RUSAGE_CHILDREN) }
+}
+
+/// Leaves Ctrl-C and Ctrl-\ to a child that shares this process's terminal.
+pub fn ignore_keyboard_signals() {
+    for signal in [libc::SIGINT, libc::SIGQUIT] {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+}

@@ -1,0 +1,3 @@
+//! Inputs for the obligations on profiles.
+
+pub struct ProfileSamples {}

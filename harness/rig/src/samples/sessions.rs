@@ -1,0 +1,3 @@
+//! Inputs for the obligations on unattended sessions.
+
+pub struct SessionSamples {}

@@ -1,0 +1,104 @@
+//! The emulated screen: it answers a program's queries and shows only whole frames.
+
+use std::fmt::Write;
+use std::num::NonZeroU16;
+use std::sync::Arc;
+
+pub const COLUMNS: u16 = 120;
+pub const ROWS: u16 = 40;
+
+const SYNCHRONIZED_OUTPUT: u16 = 2026;
+
+pub struct Screen(vt100::Parser<Frames>);
+
+#[derive(Default)]
+struct Frames {
+    drawing: bool,
+    /// The last whole frame, unless the screen has moved on to a newer one.
+    text: Option<Arc<str>>,
+    replies: String,
+}
+
+impl Default for Screen {
+    fn default() -> Self {
+        let size = |length| NonZeroU16::new(length).expect("the screen has a size");
+        Self(vt100::Parser::new_with_callbacks(size(ROWS), size(COLUMNS), 0, Frames::default()))
+    }
+}
+
+impl Screen {
+    /// Takes the program's output, and returns what a terminal would send back.
+    pub fn feed(&mut self, output: &[u8]) -> String {
+        self.0.process(output);
+        let frames = self.0.callbacks_mut();
+        if !frames.drawing {
+            frames.text = None;
+        }
+        std::mem::take(&mut frames.replies)
+    }
+
+    /// The text of the last whole frame.
+    pub fn text(&mut self) -> Arc<str> {
+        let (screen, frames) = self.0.screen_and_callbacks_mut();
+        Arc::clone(frames.text.get_or_insert_with(|| screen.contents().into()))
+    }
+
+    pub fn takes_pastes(&self) -> bool {
+        self.0.screen().bracketed_paste()
+    }
+}
+
+impl vt100::Callbacks for Frames {
+    fn unhandled_csi(
+        &mut self,
+        screen: &mut vt100::Screen,
+        prefix: Option<u8>,
+        _: Option<u8>,
+        parameters: &[&[u16]],
+        action: char,
+    ) {
+        let first = parameters.first().and_then(|group| group.first()).copied().unwrap_or(0);
+        match (prefix, first, action) {
+            (Some(b'?'), SYNCHRONIZED_OUTPUT, 'h') if !self.drawing => {
+                self.text = Some(screen.contents().into());
+                self.drawing = true;
+            }
+            (Some(b'?'), SYNCHRONIZED_OUTPUT, 'l') => self.drawing = false,
+            (Some(b'?'), SYNCHRONIZED_OUTPUT, 'p') => self.replies.push_str("\x1b[?2026;2$y"),
+            (None, 0, 'c') => self.replies.push_str("\x1b[?62;22c"),
+            (None, 6, 'n') => {
+                let (row, column) = screen.cursor_position();
+                let _ = write!(self.replies, "\x1b[{};{}R", row + 1, column + 1);
+            }
+            _ => {}
+        }
+    }
+
+    fn unhandled_osc(&mut self, _: &mut vt100::Screen, parameters: &[&[u8]]) {
+        match parameters {
+            [b"10", b"?"] => self.replies.push_str("\x1b]10;rgb:ffff/ffff/ffff\x1b\\"),
+            [b"11", b"?"] => self.replies.push_str("\x1b]11;rgb:0000/0000/0000\x1b\\"),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_frame_is_never_shown() {
+        let mut screen = Screen::default();
+        screen.feed(b"\x1b[?2026hold\x1b[?2026l\x1b[?2026h\x1b[2J\x1b[Hne");
+        assert_eq!(&*screen.text(), "old");
+        screen.feed(b"w\x1b[?2026l");
+        assert_eq!(&*screen.text(), "new");
+    }
+
+    #[test]
+    fn queries_are_answered_in_order() {
+        let replies = Screen::default().feed(b"ab\x1b[6n\x1b]11;?\x1b\\\x1b[c");
+        assert_eq!(replies, "\x1b[1;3R\x1b]11;rgb:0000/0000/0000\x1b\\\x1b[?62;22c");
+    }
+}

@@ -1,0 +1,110 @@
+//! What this executable does when it is run as a room or as a fake CLI.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use pinspike_contract::kit::process::Limits;
+use pinspike_contract::{Description, Installation, Provider};
+use pinspike_rig::room::{self, Room};
+use pinspike_rig::{Lab, fake};
+use serde::Serialize;
+
+use crate::adapter::Adapter;
+use crate::job::{self, Answer, Job, Task};
+use crate::{ErrorReport, Table};
+
+/// A spike that has used up this many whole deadlines is stuck.
+const DEADLINES_PER_SPIKE: u32 = 15;
+
+/// If this run is a room or a fake, plays that part and exits. Any executable that runs checks must
+/// call this first, before it starts a thread.
+pub fn play_part_if_asked(table: Table) {
+    let mut arguments = std::env::args_os().skip(1);
+    let status = match arguments.next() {
+        Some(first) if first == room::ARGUMENT => be_room(table, arguments),
+        Some(first) if first == fake::ARGUMENT => fake::play(arguments),
+        _ => return,
+    };
+    std::process::exit(status.unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        crate::Exit::Unmeasured.code().into()
+    }));
+}
+
+/// Clears the room however its job ends, a panic included.
+struct Clearing(Arc<Room>);
+
+impl Drop for Clearing {
+    fn drop(&mut self) {
+        self.0.clear();
+    }
+}
+
+fn be_room(table: Table, mut arguments: impl Iterator<Item = OsString>) -> Result<i32> {
+    let blueprint =
+        serde_json::from_slice(arguments.next().context("a room needs a blueprint")?.as_encoded_bytes())?;
+    let room = Clearing(Arc::new(Room::enter(&blueprint)?));
+    match arguments.next() {
+        Some(purpose) if purpose == job::ARGUMENT => do_job(table, &room.0).map(|()| 0),
+        _ => Ok(0),
+    }
+}
+
+fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let job: Job = serde_json::from_str(&line)?;
+    let row = table.find(&job.provider)?;
+    let limits = Limits { time: job.deadline, ..Limits::default() };
+    let guard = || guard(Arc::clone(room), job.deadline * DEADLINES_PER_SPIKE);
+    match job.task {
+        Task::Conduct { checks, setup, adapter } => {
+            let adapter = adapter.map(|(command, offers)| {
+                Adapter::new(command, offers, row.provider.identity(), limits, room.root())
+            });
+            let provider = adapter.as_ref().map_or(row.provider, |adapter| adapter as &dyn Provider);
+            let spikes = row.every_spike();
+            let spike = spikes.iter().find(|spike| spike.checks.iter().any(|check| check.id == checks[0]));
+            let lab = Lab::build(room, provider, row.stage, *setup)?;
+            guard();
+            answer(room, lab.conduct(spike.context("no spike has this check")?, &checks))
+        }
+        Task::Identify(program) => {
+            guard();
+            let cli = Installation::new(row.provider.identity(), room.home())
+                .with_program(program.to_string_lossy());
+            answer(room, cli.release_within(limits).map_err(ErrorReport::from))
+        }
+        Task::Describe(command) => {
+            guard();
+            let adapter =
+                Adapter::new(command, Description::default(), row.provider.identity(), limits, room.root());
+            answer(room, adapter.ask_description().map_err(ErrorReport::from))
+        }
+    }
+}
+
+fn answer(room: &Room, value: impl Serialize) -> Result<()> {
+    let answer = serde_json::to_string(&Answer { value, cpu: room.clear() })?;
+    Ok(io::stdout().write_all(format!("{answer}\n").as_bytes())?)
+}
+
+/// Ends the room when its parent is gone or `limit` has passed.
+fn guard(room: Arc<Room>, limit: Duration) {
+    let (hang_up, hung_up) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        drop(hang_up);
+    });
+    thread::spawn(move || {
+        if hung_up.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+            eprintln!("the spike was still running after {limit:?}");
+        }
+        room.clear();
+        std::process::exit(1);
+    });
+}

@@ -1,0 +1,67 @@
+//! What is asked of a room, and the asking. [`crate::inside`] is the other end.
+
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use pinspike_contract::Description;
+use pinspike_contract::kit::text::clip;
+use pinspike_rig::Setup;
+use pinspike_rig::room::{Blueprint, CpuTime};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::AdapterCommand;
+
+/// The argument after the blueprint that says that a job follows on stdin.
+pub const ARGUMENT: &str = "job";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub provider: String,
+    /// How long one wait may take.
+    pub deadline: Duration,
+    pub task: Task,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// Run the spike that has these checks. The answer is its `Findings`.
+    Conduct { checks: Vec<String>, setup: Box<Setup>, adapter: Option<(AdapterCommand, Description)> },
+    /// Ask an executable for its release. The answer is a `Result<Version, ErrorReport>`.
+    Identify(PathBuf),
+    /// Ask an adapter what it offers. The answer is a `Result<Description, ErrorReport>`.
+    Describe(AdapterCommand),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Answer<T> {
+    pub value: T,
+    pub cpu: CpuTime,
+}
+
+impl Job {
+    /// Has a new room do the job. The room clears itself when its stdin closes, however this
+    /// process ends.
+    pub fn send<T: DeserializeOwned>(&self, blueprint: &Blueprint) -> Result<Answer<T>> {
+        let (mut said, says) = io::pipe()?;
+        let mut command = blueprint.command()?;
+        // Its own group keeps Ctrl-C from ending it before it has cleared up.
+        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says).process_group(0);
+        let mut room = command.spawn().context("cannot start a room")?;
+        drop(command);
+
+        let mut lifeline = room.stdin.take().expect("piped");
+        // A room that does not read its job has failed, and says why below.
+        let _ = lifeline.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes());
+        let mut output = Vec::new();
+        said.read_to_end(&mut output)?;
+        let status = room.wait()?;
+        let output = String::from_utf8_lossy(&output);
+        serde_json::from_str(output.lines().next_back().unwrap_or_default())
+            .map_err(|_| anyhow!("the room failed ({status}): {}", clip(output.trim(), 1000)))
+    }
+}

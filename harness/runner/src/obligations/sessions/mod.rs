@@ -1,0 +1,7 @@
+//! Obligations on what an unattended session needs.
+
+use pinspike_rig::Spike;
+
+pub fn all() -> Vec<Spike> {
+    Vec::new()
+}

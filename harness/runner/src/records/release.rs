@@ -1,0 +1,142 @@
+//! `releases/<version>.json`: what was measured on one release.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use pinspike_contract::Error;
+use pinspike_contract::kit::text::clip;
+use pinspike_rig::releases::Platform;
+use pinspike_rig::{Observation, Outcome};
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::{Format, parse_json};
+
+/// The recorded values of guarantees and obligations.
+pub const HOLDS: &str = "holds";
+pub const BROKEN: &str = "broken";
+pub const NOT_APPLICABLE: &str = "n/a";
+
+const MAX_EXCERPT: usize = 240;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReleaseFile {
+    format: Format,
+    pub release: Version,
+    pub platform: String,
+    /// Absent if only an executable given with `--bin` was ever measured.
+    pub digest: Option<String>,
+    pub checks: BTreeMap<String, Entry>,
+    /// Why each check that was tried and has no value has none.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unmeasured: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub value: String,
+    /// Short lines, each `label: text`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excerpt: Vec<String>,
+}
+
+impl Entry {
+    /// What an observation puts on record, if anything.
+    pub fn of(seen: &Observation) -> Option<Self> {
+        let value = match &seen.outcome {
+            Outcome::Value(value) => value,
+            Outcome::Holds => HOLDS,
+            Outcome::Broken => BROKEN,
+            Outcome::Absent => NOT_APPLICABLE,
+            Outcome::Unsealed | Outcome::Unmeasured => return None,
+        };
+        Some(Self { value: value.to_owned(), excerpt: excerpt(seen) })
+    }
+}
+
+fn excerpt(seen: &Observation) -> Vec<String> {
+    let one_line = |text: &str| clip(&Vec::from_iter(text.split_whitespace()).join(" "), MAX_EXCERPT);
+    seen.notes.iter().map(|note| format!("{}: {}", note.label, one_line(&note.text))).collect()
+}
+
+impl ReleaseFile {
+    pub fn new(release: Version) -> Self {
+        let platform = Platform::CURRENT.to_string();
+        Self {
+            format: Format,
+            release,
+            platform,
+            digest: None,
+            checks: BTreeMap::new(),
+            unmeasured: BTreeMap::new(),
+        }
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        let file: Self = parse_json(text, path)?;
+        if path.file_stem().is_none_or(|stem| *stem != *file.release.to_string()) {
+            return Err(Error::invalid(
+                path,
+                None,
+                format!("it holds release {}, which is not its name", file.release),
+            ));
+        }
+        Ok(file)
+    }
+
+    pub fn value(&self, check: &str) -> Option<&str> {
+        self.checks.get(check).map(|entry| entry.value.as_str())
+    }
+
+    /// Takes in an observation. An excerpt stays while its value does, so recording twice gives the
+    /// same bytes; and only a value replaces a value.
+    pub fn merge(&mut self, check: &str, seen: &Observation) {
+        match Entry::of(seen) {
+            Some(entry) if self.value(check) == Some(&entry.value) => {}
+            Some(entry) => {
+                self.unmeasured.remove(check);
+                self.checks.insert(check.to_owned(), entry);
+            }
+            None if seen.outcome == Outcome::Unmeasured && !self.checks.contains_key(check) => {
+                self.unmeasured.entry(check.to_owned()).or_insert_with(|| excerpt(seen).join("; "));
+            }
+            None => {}
+        }
+    }
+
+    /// Forgets every check for which `keep` is false.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.checks.retain(|id, _| keep(id));
+        self.unmeasured.retain(|id, _| keep(id));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_new_value_changes_an_entry() {
+        let mut file = ReleaseFile::new(Version::new(1, 0, 0));
+        file.merge("a", &Observation::new("shown").citing("screen", "first\n  run"));
+        let first = file.clone();
+        assert_eq!(first.checks["a"].excerpt, ["screen: first run"]);
+
+        file.merge("a", &Observation::new("shown").citing("screen", "second run"));
+        file.merge("a", &Observation::unmeasured("timed out"));
+        file.merge("a", &Observation::of(Outcome::Unsealed));
+        assert_eq!(file, first);
+
+        file.merge("a", &Observation::new("absent"));
+        assert_eq!(file.checks["a"], Entry { value: "absent".into(), excerpt: Vec::new() });
+    }
+
+    #[test]
+    fn a_gap_is_explained_until_it_is_filled() {
+        let mut file = ReleaseFile::new(Version::new(1, 0, 0));
+        file.merge("a", &Observation::unmeasured("timed out"));
+        assert_eq!((file.value("a"), file.unmeasured["a"].as_str()), (None, "reason: timed out"));
+        file.merge("a", &Observation::holds());
+        assert_eq!((file.value("a"), file.unmeasured.len()), (Some(HOLDS), 0));
+    }
+}

@@ -1,0 +1,153 @@
+//! Results for a terminal. The colours are escape codes, which the caller strips where unwanted.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use pinspike_contract::kit::text::{clip, printable};
+use pinspike_rig::Kind;
+use pinspike_rig::room::Isolation;
+
+use super::{brief, change, rerun, tally};
+use crate::{Run, Status, Verdict};
+
+const BOLD: Style = Style::new().bold();
+
+fn style(status: Status) -> Style {
+    match status {
+        Status::Ok => AnsiColor::Green.on_default(),
+        Status::NotApplicable => Style::new().dimmed(),
+        Status::New => AnsiColor::Cyan.on_default(),
+        Status::Unmeasured => AnsiColor::Yellow.on_default().bold(),
+        Status::Changed | Status::Broken => AnsiColor::Red.on_default().bold(),
+    }
+}
+
+/// A line for each check, then what needs attention, then the totals.
+pub fn human(run: &Run) -> String {
+    let mut text = String::new();
+    for verdicts in run.results.chunk_by(|left, right| left.provider == right.provider) {
+        overview(&mut text, verdicts);
+    }
+    attention(&mut text, run);
+    for path in &run.stale {
+        let red = style(Status::Changed);
+        let _ = writeln!(
+            text,
+            "{red}stale{red:#}  {}\n  it is not what the records render to; `pinspike record` writes it again\n",
+            path.display()
+        );
+    }
+    if !run.accepted && run.results.iter().any(|verdict| verdict.status == Status::New) {
+        text.push_str("New checks have no value on record; `pinspike record` adds them.\n");
+    }
+    for path in &run.written {
+        let _ = writeln!(text, "wrote {}", path.display());
+    }
+    let isolation = match run.isolation {
+        Some(Isolation::Sealed) => " (sealed rooms)",
+        Some(Isolation::Unsealed) => " (unsealed rooms)",
+        None => "",
+    };
+    let _ = writeln!(text, "{BOLD}{}{BOLD:#}{isolation}", tally(&run.results));
+    text
+}
+
+/// One provider's checks, each with its value on the first release and then wherever it differs.
+fn overview(text: &mut String, verdicts: &[Verdict]) {
+    let mut releases: Vec<_> = verdicts.iter().map(|verdict| verdict.release.to_string()).collect();
+    releases.dedup();
+    let releases = match releases.as_slice() {
+        [first, _, _, _, .., last] => format!("{first}..{last} ({} releases)", releases.len()),
+        few => few.join(", "),
+    };
+    let _ = writeln!(text, "{BOLD}{} {releases}{BOLD:#}", verdicts[0].provider);
+
+    let mut by_check = BTreeMap::<_, Vec<_>>::new();
+    verdicts
+        .iter()
+        .for_each(|verdict| by_check.entry((verdict.kind, &verdict.check)).or_default().push(verdict));
+    let width = by_check.keys().map(|(_, check)| check.len()).max().unwrap_or(0);
+    for ((_, check), mut row) in by_check {
+        let worst = row.iter().map(|verdict| verdict.status).max().unwrap_or(Status::Ok);
+        row.dedup_by_key(|verdict| &verdict.value);
+        let value = |(index, verdict): (usize, &&Verdict)| {
+            let value = match (&verdict.value, verdict.notes.first()) {
+                (_, Some(reason)) if verdict.status == Status::NotApplicable => reason.text.clone(),
+                (Some(value), _) => clip(&brief(value, verdict.inventory), 60),
+                (None, _) => "?".to_owned(),
+            };
+            if index == 0 { value } else { format!("{value} ({})", verdict.release) }
+        };
+        let values = clip(&Vec::from_iter(row.iter().enumerate().map(value)).join(" → "), 150);
+        let (colour, worst) = (style(worst), worst.to_string());
+        let _ = writeln!(
+            text,
+            "  {colour}{worst:10}{colour:#} {:width$}  {}",
+            printable(check),
+            printable(&values)
+        );
+    }
+    text.push('\n');
+}
+
+fn attention(text: &mut String, run: &Run) {
+    let troubled = run.results.iter().filter(|verdict| verdict.status >= Status::Unmeasured);
+    // A release that could not be fetched has one reason for all its checks.
+    let never_ran = |verdict: &Verdict| verdict.evidence.is_none() && verdict.status != Status::Changed;
+    let same_cause = |left: &&Verdict, right: &&Verdict| {
+        never_ran(left) && never_ran(right) && (&left.release, &left.notes) == (&right.release, &right.notes)
+    };
+    for group in Vec::from_iter(troubled).chunk_by(same_cause) {
+        let (verdict, colour) = (group[0], style(group[0].status));
+        let others = if group.len() > 1 { format!(" and {} more", group.len() - 1) } else { String::new() };
+        let from = verdict
+            .compared_with
+            .as_ref()
+            .filter(|from| verdict.status == Status::Changed && **from != verdict.release);
+        let from = from.map(|from| format!("{from} → ")).unwrap_or_default();
+        let Verdict { status, provider, release, .. } = verdict;
+        let _ = writeln!(
+            text,
+            "{colour}{status}{colour:#}  {BOLD}{}{BOLD:#}{others}  {provider} {from}{release}",
+            printable(&verdict.check)
+        );
+        let _ = writeln!(text, "{}", explain(verdict, run.accepted));
+    }
+}
+
+/// What a maintainer needs in order to act on a verdict, as indented plain lines.
+pub fn explain(verdict: &Verdict, accepted: bool) -> String {
+    let Verdict { provider, release, check, .. } = verdict;
+    let mut text = match (&verdict.recorded, &verdict.value) {
+        (Some(from), Some(to)) if verdict.status == Status::Changed => {
+            format!("  {}\n", change(from, to, verdict.inventory))
+        }
+        (None, Some(to)) if verdict.status == Status::New => format!("  {to}, with no value on record\n"),
+        _ => String::new(),
+    };
+    let mut line = |label: &str, content: &str| {
+        let _ = writeln!(text, "  {:11} {}", format!("{label}:"), content.replace('\n', "\n              "));
+    };
+    verdict.notes.iter().for_each(|note| line(&note.label, &note.text));
+    verdict.relied_on.iter().for_each(|source| line("relied on", source));
+    if let Some(folder) = &verdict.evidence {
+        line("evidence", &format!("{}/", folder.display()));
+    }
+    match (verdict.status, &verdict.compared_with) {
+        (Status::Changed, Some(from))
+            if from != release && verdict.kind != Kind::Obligation && verdict.value.is_some() =>
+        {
+            line("find when", &format!("pinspike bisect {provider} {check} {from} {release}"));
+        }
+        (Status::Changed | Status::New, _) if accepted => {}
+        (Status::Changed | Status::New, _) => {
+            line("accept", &format!("pinspike record {provider}@{release}"))
+        }
+        _ if verdict.evidence.is_some() && !verdict.relied_on.is_empty() => {
+            line("run again", &rerun(provider, Some(release), check))
+        }
+        _ => {}
+    }
+    printable(&text)
+}

@@ -1,0 +1,45 @@
+//! Turning records and results into text.
+
+mod compat;
+mod human;
+mod junit;
+mod markdown;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use self::compat::compat;
+pub use self::human::{explain, human};
+pub use self::junit::junit;
+pub use self::markdown::markdown;
+use crate::Verdict;
+
+/// How many verdicts have each status, worst first: `1 changed, 40 ok`.
+pub fn tally(verdicts: &[Verdict]) -> String {
+    let mut counts = BTreeMap::new();
+    verdicts.iter().for_each(|verdict| *counts.entry(verdict.status).or_insert(0) += 1);
+    let parts: Vec<_> = counts.iter().rev().map(|(status, count)| format!("{count} {status}")).collect();
+    if parts.is_empty() { "nothing to run".to_owned() } else { parts.join(", ") }
+}
+
+/// What came and went between two values of an inventory: `+new -old`.
+fn came_and_went(from: &str, to: &str) -> String {
+    let [from, to] = [from, to].map(|value| BTreeSet::from_iter(value.split_whitespace()));
+    let came = to.difference(&from).map(|word| format!("+{word}"));
+    Vec::from_iter(came.chain(from.difference(&to).map(|word| format!("-{word}")))).join(" ")
+}
+
+/// A change of value in one line.
+fn change(from: &str, to: &str, inventory: bool) -> String {
+    if inventory { came_and_went(from, to) } else { format!("{from} → {to}") }
+}
+
+/// A value short enough for a table.
+fn brief(value: &str, inventory: bool) -> String {
+    if inventory { format!("{} entries", value.split_whitespace().count()) } else { value.to_owned() }
+}
+
+/// The command that runs one check again.
+fn rerun(provider: &str, release: Option<&semver::Version>, check: &str) -> String {
+    let release = release.map(|release| format!("@{release}")).unwrap_or_default();
+    format!("pinspike check {provider}{release} --only {check}")
+}

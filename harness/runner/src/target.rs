@@ -1,0 +1,69 @@
+//! Targets: `ID`, `ID@RELEASE`, `ID@latest` and `ID@FIRST..LAST`.
+
+use std::str::FromStr;
+
+use semver::Version;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Target {
+    pub provider: String,
+    pub releases: Releases,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Releases {
+    Pins,
+    One(ReleaseName),
+    /// Both ends are included.
+    Range(ReleaseName, ReleaseName),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ReleaseName {
+    Exact(Version),
+    Latest,
+}
+
+impl FromStr for ReleaseName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "latest" => Ok(Self::Latest),
+            _ => text
+                .parse()
+                .map(Self::Exact)
+                .map_err(|_| format!("`{text}` is not a release; write it like 1.2.3, or `latest`")),
+        }
+    }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (provider, releases) = match text.split_once('@') {
+            None => (text, Releases::Pins),
+            Some((provider, releases)) => match releases.split_once("..") {
+                None => (provider, Releases::One(releases.parse()?)),
+                Some((first, last)) => (provider, Releases::Range(first.parse()?, last.parse()?)),
+            },
+        };
+        Ok(Self { provider: provider.to_owned(), releases })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_form() {
+        let releases = |text: &str| text.parse::<Target>().map(|target| target.releases);
+        let exact = || ReleaseName::Exact(Version::new(1, 2, 3));
+        assert_eq!(releases("cli"), Ok(Releases::Pins));
+        assert_eq!(releases("cli@1.2.3"), Ok(Releases::One(exact())));
+        assert_eq!(releases("cli@1.2.3..latest"), Ok(Releases::Range(exact(), ReleaseName::Latest)));
+        assert!(releases("cli@1.2").unwrap_err().contains("`1.2` is not a release"));
+    }
+}
