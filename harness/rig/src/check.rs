@@ -24,6 +24,12 @@ impl Kind {
     }
 }
 
+impl std::fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 /// One question. Its texts are Markdown, and go into the record as they are.
 #[derive(Debug, Clone)]
 pub struct Check {

@@ -5,6 +5,7 @@
 mod adapter;
 mod failure;
 pub mod inside;
+mod inventory;
 mod job;
 mod judge;
 mod obligations;
@@ -19,6 +20,7 @@ mod target;
 
 pub use adapter::{AdapterCommand, ErrorReport};
 pub use failure::{Exit, Failure, Result};
+pub use inventory::Listed;
 pub use judge::{Status, Verdict};
 pub use run::Run;
 pub use selection::Selection;

@@ -1,1 +1,12 @@
 //! How to stage the Codex CLI in the pinspike rig, and its live checks.
+
+mod config;
+mod core;
+mod profiles;
+mod rollout;
+mod screen;
+mod sessions;
+mod stage;
+mod tools;
+
+pub use self::stage::CodexStage;

@@ -8,7 +8,7 @@ use pinspike_rig::{Check, Kind};
 use semver::Version;
 
 use super::markdown::{code, excerpt_line, head, row};
-use super::{came_and_went, rerun};
+use super::{came_and_went, list, rerun};
 use crate::records::{BROKEN, Record, Span};
 
 pub fn compat(record: &Record) -> String {
@@ -259,10 +259,6 @@ impl Page<'_> {
         }
         Ok(())
     }
-}
-
-fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 fn link(check: &Check) -> String {

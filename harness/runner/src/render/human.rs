@@ -8,10 +8,8 @@ use pinspike_contract::kit::text::{clip, printable};
 use pinspike_rig::Kind;
 use pinspike_rig::room::Isolation;
 
-use super::{brief, change, rerun, tally};
+use super::{BOLD, brief, change, rerun, tally};
 use crate::{Run, Status, Verdict};
-
-const BOLD: Style = Style::new().bold();
 
 fn style(status: Status) -> Style {
     match status {

@@ -3,6 +3,7 @@
 mod compat;
 mod human;
 mod junit;
+mod listing;
 mod markdown;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,8 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use self::compat::compat;
 pub use self::human::{explain, human};
 pub use self::junit::junit;
+pub use self::listing::{listing, listing_markdown};
 pub use self::markdown::markdown;
 use crate::Verdict;
+
+const BOLD: anstyle::Style = anstyle::Style::new().bold();
 
 /// How many verdicts have each status, worst first: `1 changed, 40 ok`.
 pub fn tally(verdicts: &[Verdict]) -> String {
@@ -42,4 +46,8 @@ fn brief(value: &str, inventory: bool) -> String {
 fn rerun(provider: &str, release: Option<&semver::Version>, check: &str) -> String {
     let release = release.map(|release| format!("@{release}")).unwrap_or_default();
     format!("pinspike check {provider}{release} --only {check}")
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }

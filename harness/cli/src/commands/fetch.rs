@@ -1,0 +1,31 @@
+//! `fetch`.
+
+use clap::Args;
+use pinspike_runner::{Exit, Options, Result, Table, Target};
+use serde_json::json;
+
+use crate::options::Common;
+use crate::output::{self, Format};
+
+#[derive(Debug, Args)]
+pub struct Fetch {
+    /// ID, ID@RELEASE, ID@latest or ID@FIRST..LAST [default: every provider's pins]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<Target>,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Fetch {
+    pub fn run(self, table: Table) -> Result<Exit> {
+        let fetched =
+            self.common.with_session(table, Options::default(), |session| session.fetch(&self.targets))?;
+        match self.common.format {
+            Format::Json => output::print_json(&json!({"releases": fetched})),
+            _ => output::print(&String::from_iter(
+                fetched.iter().map(|release| format!("{}\n", release.path.display())),
+            )),
+        }?;
+        Ok(Exit::Fine)
+    }
+}

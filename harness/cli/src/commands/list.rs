@@ -1,0 +1,37 @@
+//! `list`.
+
+use clap::Args;
+use pinspike_runner::{Exit, Result, Table, Target, render};
+use serde_json::json;
+
+use crate::options::{Common, Filter, Measuring};
+use crate::output::{self, Format};
+
+#[derive(Debug, Args)]
+pub struct List {
+    /// The providers to show [default: all]
+    #[arg(value_name = "ID")]
+    targets: Vec<Target>,
+    /// Also ask npm for every stable release
+    #[arg(long)]
+    published: bool,
+    #[command(flatten)]
+    filter: Filter,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl List {
+    pub fn run(self, table: Table) -> Result<Exit> {
+        let options = Measuring::default().options(&self.filter)?;
+        let providers = self
+            .common
+            .with_session(table, options, |session| session.list(&self.targets, self.published))?;
+        match self.common.format {
+            Format::Human => output::print(&render::listing(&providers)),
+            Format::Json => output::print_json(&json!({"providers": providers})),
+            Format::Markdown => output::print(&render::listing_markdown(&providers)),
+        }?;
+        Ok(Exit::Fine)
+    }
+}

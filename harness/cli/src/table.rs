@@ -1,0 +1,7 @@
+//! The registration table. A new provider is its own folders plus one row here.
+
+use pinspike_runner::{Registration, Table};
+
+/// Every provider that pinspike knows.
+pub const TABLE: Table =
+    Table(&[Registration { provider: &pinspike_codex::Codex, stage: &pinspike_spikes_codex::CodexStage }]);
