@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use clap::ValueEnum;
 use pinspike_contract::kit::files::{Access, Plan};
 use pinspike_contract::kit::text::printable;
-use pinspike_runner::{Failure, Result};
+use pinspike_contract::{Error, Result};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -35,7 +35,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 fn delivered(result: std::io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::usage(format!("cannot write the result: {error}")))
+            Err(Error::io("write to", Path::new("stdout"))(error))
         }
         _ => Ok(()),
     }
@@ -45,11 +45,11 @@ fn delivered(result: std::io::Result<()>) -> Result<()> {
 pub fn save(path: &Path, text: String) -> Result<()> {
     // A device or a pipe, such as /dev/stdout, cannot be replaced.
     if path.metadata().is_ok_and(|target| !target.is_file()) {
-        return Ok(std::fs::write(path, text).map_err(pinspike_contract::Error::io("write", path))?);
+        return std::fs::write(path, text).map_err(Error::io("write", path));
     }
     let mut plan = Plan::default();
     plan.write(path, text, Access::Ordinary)?;
-    Ok(plan.apply().map(drop)?)
+    plan.apply().map(drop)
 }
 
 pub fn complain(message: &str) {

@@ -2,6 +2,7 @@
 
 mod fetch;
 mod list;
+mod provider;
 mod run;
 
 use clap::Parser;
@@ -33,6 +34,11 @@ pub enum Command {
     /// Fill the cache, and print each binary's path
     #[command(after_help = "Example:\n  pinspike fetch ID@latest")]
     Fetch(fetch::Fetch),
+    /// Call one provider operation
+    #[command(
+        after_help = "Examples:\n  pinspike provider ID usage --since 7d\n  pinspike provider ID read FILE --format json"
+    )]
+    Provider(provider::Call),
 }
 
 impl Command {
@@ -42,6 +48,7 @@ impl Command {
             Self::Check(command) => command.run(table),
             Self::List(command) => command.run(table),
             Self::Fetch(command) => command.run(table),
+            Self::Provider(command) => command.run(table),
         }
     }
 }

@@ -59,7 +59,7 @@ impl Output {
 
 /// Runs `command` to its end with `input` as its stdin.
 pub fn run(command: &mut Command, input: &[u8], limits: Limits) -> Result<Output> {
-    let mut running = Running::start(command, limits)?;
+    let mut running = Running::spawn(command, limits)?;
     running.write(input);
     running.finish()
 }
@@ -74,6 +74,7 @@ enum News {
 pub struct Running {
     program: String,
     child: Child,
+    tether: Option<Child>,
     input: Option<Sender<Vec<u8>>>,
     news: Receiver<News>,
     limits: Limits,
@@ -86,8 +87,22 @@ pub struct Running {
 }
 
 impl Running {
-    /// Starts `command` with all three streams piped.
+    /// Starts `command` with all three streams piped. It does not outlive this process, however
+    /// that ends.
     pub fn start(command: &mut Command, limits: Limits) -> Result<Self> {
+        let mut running = Self::spawn(command, limits)?;
+        // A member of its group that ends the group when our end of a pipe closes.
+        let mut tether = Command::new("/bin/sh");
+        tether
+            .args(["-c", "read _; kill -9 0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        running.tether = tether.process_group(running.child.id().cast_signed()).spawn().ok();
+        Ok(running)
+    }
+
+    fn spawn(command: &mut Command, limits: Limits) -> Result<Self> {
         let program = command.get_program().to_string_lossy().into_owned();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut child = command.spawn().map_err(Error::io("run", Path::new(&program)))?;
@@ -108,6 +123,7 @@ impl Running {
         Ok(Self {
             program,
             child,
+            tether: None,
             input: Some(input),
             news,
             limits,
@@ -198,6 +214,7 @@ impl Drop for Running {
             self.end_group();
             let _ = self.child.wait();
         }
+        let _ = self.tether.as_mut().map(Child::wait);
     }
 }
 
