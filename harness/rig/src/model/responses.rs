@@ -16,9 +16,10 @@ impl Wire for Responses {
         let mut items: Vec<_> = texts(&body["instructions"]).into_iter().map(Item::System).collect();
         for entry in body["input"].as_array().into_iter().flatten() {
             let kind = entry["type"].as_str().unwrap_or("message");
-            if kind == "message" {
+            if kind == "message" || kind == "agent_message" {
                 let role = match entry["role"].as_str() {
-                    Some("user") => Item::User,
+                    // A subagent's task comes from another agent, in the user's place.
+                    Some("user") | None => Item::User,
                     Some("assistant") => Item::Assistant,
                     _ => Item::System,
                 };

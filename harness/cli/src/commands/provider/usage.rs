@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use clap::Args;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, Zoned};
+use jiff::{Span, Timestamp, ZonedDateTime};
 use pinspike_contract::kit::profiles::price;
 use pinspike_contract::{Result, Tokens, Usage};
 use pinspike_runner::Exit;
@@ -20,10 +20,12 @@ pub struct Meter {
 }
 
 fn moment(text: &str) -> Result<SystemTime, String> {
-    let local = || text.parse::<DateTime>().ok()?.to_zoned(TimeZone::system()).ok();
-    let ago = || Zoned::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
+    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     let moment = text.parse::<Timestamp>().ok().or_else(|| Some(local().or_else(ago)?.timestamp()));
-    moment.map(SystemTime::from).ok_or_else(|| "give a date, a time, or an age such as 7d".to_owned())
+    moment
+        .and_then(|moment| moment.try_into().ok())
+        .ok_or_else(|| "give a date, a time, or an age such as 7d".to_owned())
 }
 
 impl Meter {
