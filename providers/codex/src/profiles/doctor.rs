@@ -30,11 +30,13 @@ fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) {
     let Diagnosis { hooks, problems, .. } = diagnosis;
     let verdicts = Verdicts::of(cli, home);
     problems.extend(home.declared.problems.iter().cloned());
-    // A warning can go on to quote the file, so only its start is passed on.
+    // Warnings say why a hook is not loaded. One can go on to quote the file, so only its start is kept.
     let gist = |warning: &String| {
         format!("Codex warns: {}", warning.split(['"', '\n']).next().unwrap_or_default().trim_end())
     };
-    problems.extend(verdicts.warnings.iter().map(gist));
+    if verdicts.trust.len() < home.declared.hooks.len() {
+        problems.extend(verdicts.warnings.iter().map(gist));
+    }
     for hook in &home.declared.hooks {
         match verdicts.trust.get(hook) {
             Some(&trust) => hooks.push(HookApproval { key: home.key(hook), trust }),

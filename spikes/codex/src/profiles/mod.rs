@@ -1,12 +1,24 @@
 //! Checks on profiles.
 
+mod approval;
+mod bypass;
+mod denial;
+mod deploy;
+mod edits;
+mod firing;
+mod gate;
+mod history;
+mod hooks;
+mod listing;
+mod samples;
+mod server;
+mod usage;
+
 use pinspike_rig::Spike;
-use pinspike_rig::samples::ProfileSamples;
+
+pub use self::samples::samples;
 
 pub fn spikes() -> Vec<Spike> {
-    Vec::new()
-}
-
-pub fn samples() -> ProfileSamples {
-    ProfileSamples {}
+    let singles = [listing::spike(), firing::spike(), denial::spike(), gate::spike(), usage::spike()];
+    [approval::spikes(), deploy::spikes(), bypass::spikes(), singles.into()].into_iter().flatten().collect()
 }

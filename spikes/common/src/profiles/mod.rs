@@ -1,7 +1,13 @@
 //! Checks on profiles that any CLI can be put through.
 
+mod bypass;
+mod deploy;
+mod edits;
+pub mod loggers;
+mod usage;
+
 use pinspike_rig::Spike;
 
 pub fn spikes() -> Vec<Spike> {
-    Vec::new()
+    vec![bypass::spike(), deploy::spike(), edits::agreement(), edits::gate(), usage::spike()]
 }

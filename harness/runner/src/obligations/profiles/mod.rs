@@ -1,7 +1,12 @@
 //! Obligations on what a profile manager needs.
 
+mod bypass;
+mod deploy;
+mod hooks;
+mod usage;
+
 use pinspike_rig::Spike;
 
 pub fn all() -> Vec<Spike> {
-    Vec::new()
+    vec![bypass::spike(), usage::spike(), deploy::spike(), hooks::spike()]
 }
