@@ -1,12 +1,55 @@
 //! Checks on sessions.
 
+mod attribution;
+mod catalog;
+mod composer;
+mod context;
+mod daemon;
+mod defaults;
+mod exec;
+mod issuer;
+mod login;
+mod sandbox;
+mod title;
+mod trust;
+
 use pinspike_rig::Spike;
+use pinspike_rig::model::{Action, Step};
 use pinspike_rig::samples::SessionSamples;
 
+use crate::tools;
+
 pub fn spikes() -> Vec<Spike> {
-    Vec::new()
+    let groups = [
+        attribution::spikes(),
+        catalog::spikes(),
+        composer::spikes(),
+        context::spikes(),
+        daemon::spikes(),
+        defaults::spikes(),
+        login::spikes(),
+        sandbox::spikes(),
+        title::spikes(),
+    ];
+    groups.into_iter().flatten().collect()
 }
 
 pub fn samples() -> SessionSamples {
-    SessionSamples {}
+    SessionSamples {
+        tracked_instructions: "AGENTS.md",
+        home_instructions: &["AGENTS.md", "AGENTS.override.md"],
+        attribution: &[
+            "Co-authored-by: Codex <noreply@openai.com>",
+            "Co-authored-by: OpenAI Codex <bot@example.com>",
+            "Co-authored-by: Assistant <assistant@openai.com>",
+            "Generated with Codex",
+            "🤖 Generated with [Codex](https://example.com)",
+        ],
+        lookalikes: &["Teach the parser about Codex rollouts", "Bump the openai.com client"],
+        effort_on_wire: defaults::effort,
+        unconfined: &["--ask-for-approval", "never", "--sandbox", "danger-full-access"],
+        // A direct call runs even where the model is offered code mode.
+        other_shell_call: |command| Step::call(tools::call(&Action::Shell(command), false)),
+        trust_verdict: trust::verdict,
+    }
 }

@@ -1,7 +1,15 @@
 //! Checks on sessions that any CLI can be put through.
 
+mod awkward_configs;
+mod context;
+mod tool_calls;
+mod unattended;
+
 use pinspike_rig::Spike;
 
 pub fn spikes() -> Vec<Spike> {
-    Vec::new()
+    [awkward_configs::spikes(), context::spikes(), tool_calls::spikes(), unattended::spikes()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
