@@ -3,7 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 /// Frames and requests wake a waiter at once. Files and exits announce nothing, so it also looks
 /// this often.
@@ -51,20 +51,37 @@ impl Waiter {
     }
 
     /// Returns the first answer that `look` gives. `what` completes "waiting for …".
-    pub fn until<T>(&self, what: &str, mut look: impl FnMut() -> Option<T>) -> Result<T> {
+    pub fn until<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> Result<T> {
+        let deadline = self.0.deadline;
+        self.within(deadline, what, look)?
+            .with_context(|| format!("timed out after {deadline:?} waiting for {what}"))
+    }
+
+    /// Gives something that may never happen an eighth of the deadline in which to. `None` is no
+    /// value: the spike must go on to a positive sign of what happened instead.
+    pub fn perhaps<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> Result<Option<T>> {
+        self.within(self.0.deadline / 8, what, look)
+    }
+
+    fn within<T>(
+        &self,
+        patience: Duration,
+        what: &str,
+        mut look: impl FnMut() -> Option<T>,
+    ) -> Result<Option<T>> {
         let started = Instant::now();
         loop {
             let seen = *self.0.events.lock().unwrap();
             // Asked first, so that `look` sees all that happened before the alarm.
             let alarm = self.0.alarms.lock().unwrap().iter().find_map(|alarm| alarm.upgrade()?.raised());
             if let Some(found) = look() {
-                return Ok(found);
+                return Ok(Some(found));
             }
             if let Some(alarm) = alarm {
                 bail!("while waiting for {what}, {alarm}");
             }
-            if started.elapsed() > self.0.deadline {
-                bail!("timed out after {:?} waiting for {what}", self.0.deadline);
+            if started.elapsed() > patience {
+                return Ok(None);
             }
             let events = self.0.events.lock().unwrap();
             drop(self.0.changed.wait_timeout_while(events, LOOK_EVERY, |events| *events == seen).unwrap());

@@ -1,11 +1,17 @@
 //! The keys that drive the TUI. None is Ctrl-C, which quits from an empty composer.
 
-use pinspike_contract::RecipeStep::{Keys, UntilGone};
+use pinspike_contract::RecipeStep::{Keys, RepeatIfShown, UntilGone, UntilShown};
 use pinspike_contract::kit::keys::{ENTER, ESC, paste};
 use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
 
 /// On the screen while a turn works, and for a moment after the rollout says that it ended.
 const BUSY: &str = "esc to interrupt";
+
+/// The answer to a command in the moment between a turn's last words and the TUI's learning of its end.
+const TOO_EARLY: &str = "disabled while a task";
+
+/// These leave the composer as it was last drawn.
+const QUITTING: [&str; 3] = ["/quit", "/exit", "/logout"];
 
 /// `/new` asks where to run on later releases; this rotates the transcript on all of them.
 const CLEAR: &str = "/clear";
@@ -67,8 +73,20 @@ fn command(text: &str, state: TurnState) -> Result<Vec<RecipeStep>> {
     if !named || text.contains(char::is_control) {
         return Err(Error::refused(Refusal::UnsafeText, "a command is one line that starts like `/status`"));
     }
-    let settle = (state == TurnState::Idle).then(|| UntilGone(BUSY.to_owned()));
-    Ok(settle.into_iter().chain(submit(&close_popup(text))).collect())
+    let name = text.split(' ').next().unwrap_or(text);
+    if state == TurnState::Working || QUITTING.contains(&name) {
+        return Ok(submit(&close_popup(text)));
+    }
+    // A reply sent before the composer lets go of the command can go to a session that is ending.
+    let draft = format!("› {name}");
+    Ok(vec![
+        UntilGone(BUSY.to_owned()),
+        Keys(paste(&close_popup(text))),
+        UntilShown(draft.clone()),
+        Keys(ENTER.to_owned()),
+        UntilGone(draft),
+        RepeatIfShown(TOO_EARLY.to_owned()),
+    ])
 }
 
 #[cfg(test)]

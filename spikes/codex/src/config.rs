@@ -19,6 +19,13 @@ features.plugins = false
 features.apps = false
 ";
 
+/// Set even with stock settings. A daemon would serve one launch with an earlier one's config; and
+/// only the footer's run state is on the screen for all of a turn.
+const STAGED: &str = "\
+features.daemon_auto_start = false
+tui.status_line = [\"run-state\", \"model-with-reasoning\", \"current-dir\"]
+";
+
 pub fn path(home: &Path) -> PathBuf {
     home.join("config.toml")
 }
@@ -26,9 +33,8 @@ pub fn path(home: &Path) -> PathBuf {
 /// Points a home at the stand-in.
 pub fn furnish(lab: &Lab, home: &Path) -> Result<()> {
     let (url, quiet) = (lab.model().url(), if lab.stock() { "" } else { QUIET });
-    // The daemon is off even with stock settings: it would serve a launch with an earlier one's config.
     let config = format!(
-        "model_provider = \"standin\"\nchatgpt_base_url = \"{url}/\"\n{quiet}features.daemon_auto_start = false\n\n\
+        "model_provider = \"standin\"\nchatgpt_base_url = \"{url}/\"\n{quiet}{STAGED}\n\
          [model_providers.standin]\nname = \"standin\"\nbase_url = \"{url}/v1\"\nwire_api = \"responses\"\n"
     );
     lab.write(path(home), config)

@@ -2,8 +2,8 @@
 
 use pinspike_rig::Sight;
 
-/// Shown for as long as a turn runs.
-pub const WORKING: &str = "to interrupt";
+/// One of these is in the footer or just above the composer for as long as a turn runs.
+const WORKING: [&str; 5] = ["to interrupt", "tab to queue", "Working · ", "Thinking · ", "Waiting · "];
 
 pub fn sight(screen: &str) -> Sight {
     let lines = || screen.lines().map(str::trim);
@@ -25,16 +25,26 @@ pub fn sight(screen: &str) -> Sight {
             _ => Sight::Dialog(question.unwrap_or(option).to_owned()),
         };
     }
-    // The composer is drawn before it takes input. The footer, `<model> <effort> · <folder>`, is not.
+    if let Some(notice) = lines().find(|line| line.contains("enter/esc con")) {
+        return Sight::Dialog(notice.to_owned());
+    }
+    // The composer is drawn before it takes input. The footer, which ends ` · <folder>`, is not.
     let has_footer = lines()
         .rev()
         .take_while(|line| !line.starts_with('›'))
         .any(|line| line.contains(" · /") || line.contains(" · ~"));
-    if screen.contains(WORKING) {
+    if WORKING.iter().any(|sign| screen.contains(sign)) {
         Sight::Working
-    } else if has_footer && !screen.contains("loading") {
+    } else if has_footer
+        && !["loading", "Starting · ", "Browsing transcript"].iter().any(|sign| screen.contains(sign))
+    {
         Sight::Ready
     } else {
         Sight::Starting
     }
+}
+
+/// The draft in the composer, and the footer below it.
+pub fn composer(screen: &str) -> &str {
+    screen.rsplit_once('›').map_or("", |(_, rest)| rest)
 }

@@ -40,6 +40,13 @@ impl Stage for CodexStage {
         asks_for_title.then(|| r#"{"title":"Scripted"}"#.to_owned())
     }
 
+    fn environment(&self, model_url: &str, _stock: bool) -> Vec<(&'static str, String)> {
+        vec![
+            ("CODEX_REVOKE_TOKEN_URL_OVERRIDE", format!("{model_url}/oauth/revoke")),
+            ("CODEX_REFRESH_TOKEN_URL_OVERRIDE", format!("{model_url}/oauth/token")),
+        ]
+    }
+
     fn furnish(&self, lab: &Lab) -> Result<()> {
         config::furnish(lab, lab.home())
     }
@@ -50,6 +57,10 @@ impl Stage for CodexStage {
 
     fn sight(&self, screen: &str) -> Sight {
         screen::sight(screen)
+    }
+
+    fn refusals(&self, screen: &str) -> usize {
+        screen.matches("disabled while a task").count()
     }
 
     fn transcripts(&self, home: &Path) -> Vec<PathBuf> {

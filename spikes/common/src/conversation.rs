@@ -1,10 +1,13 @@
 //! Reading back a conversation that was scripted.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pinspike_contract::{Operation, TurnState};
 use pinspike_rig::fixture::{Conversation, Said};
 use pinspike_rig::model::Step;
+use pinspike_rig::terminal::Key;
 use pinspike_rig::{Check, Lab, Observation, RawTranscript, Spike, agree};
+
+use crate::keys::{FIRST_WORDS, start_streaming};
 
 pub fn spikes() -> Vec<Spike> {
     let check = Check::guarantee(
@@ -28,10 +31,24 @@ pub fn verify_reading(lab: &Lab, name: &str, transcript: RawTranscript, script: 
 }
 
 fn conversation(lab: &Lab) -> Result<Observation> {
-    let answer = "Two lines,\nwith \"quotes\", é日本 and a\u{2028}separator.";
+    let (question, answer) =
+        ("say it again, é日本", "Two lines,\nwith \"quotes\", é日本 and a\u{2028}separator.");
     let tui = lab.open()?;
-    tui.turn("first question", [Step::say(answer)])?;
-    let script = vec![Said::User("first question".into()), Said::Assistant(answer.into())];
-    verify_reading(lab, "conversation", lab.transcript_with("first question")?, script)?;
-    Ok(Observation::holds())
+    // Twice, since a reader that drops repeats to merge its streams would lose the second.
+    tui.turn(question, [Step::say(answer)])?;
+    tui.turn(question, [Step::say(answer)])?;
+    start_streaming(&tui, "a slow question")?;
+    tui.press(Key::Esc)?;
+    ensure!(lab.wait_turn_end(2)?.interrupted, "Esc did not interrupt the turn");
+    tui.wait_ready()?;
+    tui.turn("the last question", [Step::say("The last answer")])?;
+
+    let (user, assistant) = (|text: &str| Said::User(text.into()), |text: &str| Said::Assistant(text.into()));
+    let repeated = [user(question), assistant(answer)];
+    let interrupted = [user("a slow question"), assistant(FIRST_WORDS), Said::Interrupted];
+    let script =
+        [&repeated[..], &repeated, &interrupted, &[user("the last question"), assistant("The last answer")]]
+            .concat();
+    verify_reading(lab, "conversation", lab.transcript_with("the last question")?, script)?;
+    Ok(Observation::holds().citing("read", "four turns, of which two are the same and one was interrupted"))
 }

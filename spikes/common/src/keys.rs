@@ -1,26 +1,86 @@
-//! What keys do, and whether the provider's recipes work.
+//! What Esc and Ctrl-C do.
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::model::Step;
+use pinspike_rig::model::{Step, Turn};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_rig::{Check, Lab, Observation, Spike, Tui, TurnEnd};
+
+/// What the model says before a streaming turn is held.
+pub(crate) const FIRST_WORDS: &str = "Thinking it over";
 
 pub fn spikes() -> Vec<Spike> {
-    let esc = Check::fact("keys.esc-working", "What does Esc do during a turn?")
+    let esc_working = Check::fact("keys.esc-working", "What does Esc do during a turn?")
         .why("Hosts interrupt with Esc, and learn that it worked from the transcript.")
         .informs(Operation::Recipe);
-    vec![Spike::new(esc, esc_while_working)]
+    let ctrl_c_working = Check::fact("keys.ctrl-c-working", "What does Ctrl-C do during a turn?")
+        .why("It looks like a second way to interrupt, but the same key a moment after the turn ends may quit.")
+        .believed("quits", "Ctrl-C always quits");
+    let ctrl_c_idle = Check::fact("keys.ctrl-c-idle", "What does Ctrl-C do on an empty composer?")
+        .why("If it quits, no recipe may hold it.")
+        .informs(Operation::Recipe);
+    vec![
+        Spike::new(esc_working, |lab| key_during_turn(lab, Key::Esc)),
+        Spike::new(ctrl_c_working, |lab| key_during_turn(lab, Key::CtrlC)),
+        Spike::new(ctrl_c_idle, ctrl_c_when_idle),
+    ]
 }
 
-fn esc_while_working(lab: &Lab) -> Result<Observation> {
-    let tui = lab.open()?;
-    tui.turn("left alone", [Step::say("done")])?;
-    let turn = lab.model().on("think hard", [Step::Hold]);
-    tui.submit("think hard")?;
+/// Starts a turn that shows its first words and then waits to be released.
+pub(crate) fn start_streaming(tui: &Tui, prompt: &str) -> Result<Turn> {
+    let turn = tui.lab().model().on(prompt, [Step::say(FIRST_WORDS), Step::Hold]);
+    tui.submit(prompt)?;
     turn.started()?;
-    tui.wait_working()?;
-    tui.press(Key::Esc)?;
+    tui.wait_for(FIRST_WORDS)?;
+    Ok(turn)
+}
+
+/// How a held turn ends: by itself if it was interrupted, and otherwise once it is released.
+pub(crate) fn end_of(lab: &Lab, turn: &Turn, ended_before: usize) -> Result<TurnEnd> {
+    lab.waiter().perhaps("the turn to end", || lab.turn_ends().into_iter().nth(ended_before))?;
+    turn.release();
+    lab.wait_turn_end(ended_before)
+}
+
+fn key_during_turn(lab: &Lab, key: Key) -> Result<Observation> {
+    let tui = lab.open()?;
+    tui.turn("leave this one alone", [Step::say("Finished")])?;
+    let completed = lab.turn_ends().remove(0);
+
+    let turn = start_streaming(&tui, "think hard")?;
+    tui.allow_exit();
+    tui.press(key)?;
+    let reacted = lab
+        .waiter()
+        .perhaps("the key to act", || (tui.quitting() || lab.turn_ends().len() > 1).then_some(()))?;
+    if tui.quitting() {
+        return Ok(Observation::new("quits").citing("terminal", "bracketed paste was turned off"));
+    }
+    if reacted.is_none() {
+        turn.release();
+    }
     let end = lab.wait_turn_end(1)?;
-    Ok(Observation::either(end.interrupted, "interrupts", "ignored").citing("transcript", end.excerpt))
+    Ok(Observation::either(end.interrupted, "interrupts", "ignored")
+        .citing("transcript", end.excerpt)
+        .control(!completed.interrupted, &format!("a turn left alone ends with {}", completed.excerpt)))
+}
+
+fn ctrl_c_when_idle(lab: &Lab) -> Result<Observation> {
+    let tui = lab.open()?;
+    let running = !tui.quitting() && tui.line_with(" again to ").is_none();
+    tui.allow_exit();
+    tui.press(Key::CtrlC)?;
+    let reaction = || match tui.line_with(" again to ") {
+        _ if tui.quitting() => {
+            Some(Observation::new("quits").citing("terminal", "bracketed paste was turned off"))
+        }
+        asked => Some(Observation::new("confirms").citing("screen", asked?.split("  ").next()?)),
+    };
+    let seen = match lab.waiter().perhaps("Ctrl-C to act", reaction)? {
+        Some(seen) => seen,
+        None => tui
+            .paste("still here")
+            .map(|()| Observation::new("ignored").citing("screen", "a later paste is shown"))?,
+    };
+    Ok(seen.control(running, "before the key, the composer was up and asked nothing"))
 }

@@ -3,17 +3,32 @@
 mod conversation;
 mod keys;
 pub mod profiles;
+mod recipes;
+mod rotation;
 pub mod sessions;
+mod status;
 mod trust;
 
 use pinspike_rig::Spike;
 
 pub use self::conversation::verify_reading;
+pub use self::rotation::rotation_by;
+pub use self::status::{status_fact, status_output};
+pub use self::trust::trust_question;
 
 /// Every common spike. A stage's `spikes` includes them.
 pub fn spikes() -> Vec<Spike> {
-    [conversation::spikes(), keys::spikes(), trust::spikes(), sessions::spikes(), profiles::spikes()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        conversation::spikes(),
+        keys::spikes(),
+        recipes::spikes(),
+        rotation::spikes(),
+        status::spikes(),
+        trust::spikes(),
+        sessions::spikes(),
+        profiles::spikes(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

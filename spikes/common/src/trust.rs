@@ -1,5 +1,7 @@
 //! The trust prompt, and getting past it.
 
+use std::process::Command;
+
 use anyhow::{Result, bail};
 use pinspike_contract::{Operation, Seed, Spawn};
 use pinspike_rig::{Check, Lab, Observation, Sight, Spike, demand};
@@ -27,9 +29,9 @@ pub fn spikes() -> Vec<Spike> {
     vec![Spike::shared(prompt, prompt_and_entry), Spike::new(seeded, seeded_spawn)]
 }
 
-/// The trust prompt's question, or `None` if a launch in the workspace gets to its composer.
-fn question(lab: &Lab) -> Result<Option<String>> {
-    let tui = lab.launch(lab.session_command()?)?;
+/// The trust prompt's question, or `None` if the launch gets to its composer.
+pub fn trust_question(lab: &Lab, launch: Command) -> Result<Option<String>> {
+    let tui = lab.launch(launch)?;
     match lab.wait("the trust prompt or the composer", || {
         Some(tui.sight()).filter(|sight| *sight != Sight::Starting)
     })? {
@@ -41,7 +43,7 @@ fn question(lab: &Lab) -> Result<Option<String>> {
 
 /// Two launches, each the other's control.
 fn prompt_and_entry(lab: &Lab) -> Result<()> {
-    let untrusted = question(lab)?;
+    let untrusted = trust_question(lab, lab.session_command()?)?;
     lab.observe("trust.wording", || match &untrusted {
         Some(question) => Ok(Observation::new(question).citing("screen", question)),
         None => bail!("there was no prompt to read"),
@@ -54,7 +56,7 @@ fn prompt_and_entry(lab: &Lab) -> Result<()> {
     };
     if lab.wants("trust.prompt") || lab.wants("trust.config-entry") {
         lab.trust(lab.workspace())?;
-        let suppressed = question(lab)?.is_none();
+        let suppressed = trust_question(lab, lab.session_command()?)?.is_none();
         let prompt = Observation::new("shown").citing("screen", &asked);
         lab.observe("trust.prompt", || {
             Ok(if suppressed {
@@ -72,7 +74,7 @@ fn prompt_and_entry(lab: &Lab) -> Result<()> {
 }
 
 fn seeded_spawn(lab: &Lab) -> Result<Observation> {
-    let prompted_before = question(lab)?.is_some();
+    let prompted_before = trust_question(lab, lab.session_command()?)?.is_some();
     lab.provider().seed(&lab.cli(), &Seed::new(lab.workspace()))?;
     let turn = lab.model().reply("first prompt", "first answer");
     let argv = lab

@@ -1,8 +1,13 @@
-//! Inputs for the obligations on spawning, recipes and trust.
+//! Inputs for the checks on spawning, recipes, trust and login status.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use pinspike_contract::AuthState;
+use pinspike_contract::kit::process::Output;
 use semver::Version;
+
+use crate::Lab;
 
 pub struct CoreSamples {
     /// What `--version` prints for a release.
@@ -21,6 +26,22 @@ pub struct CoreSamples {
     pub trust_spellings: fn(&Path) -> Vec<Spelling>,
     /// Whether that file's text parses and trusts the workspace, judged without the provider.
     pub trusts: fn(&str, &Path) -> bool,
+    /// A reply as it was sent, given the model's copy: undoes what the record says the CLI does to it.
+    pub as_sent: fn(&str) -> String,
+    /// The arguments that ask for the login status.
+    pub status_arguments: &'static [&'static str],
+    /// The value of a fact about that command's output.
+    pub status_value: fn(&Output) -> String,
+    /// The login states that can be arranged without an account, logged out first.
+    pub login_states: &'static [LoginState],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct LoginState {
+    pub case: &'static str,
+    pub state: AuthState,
+    /// Makes a config home that is in this state, and returns it.
+    pub arrange: fn(&Lab) -> Result<PathBuf>,
 }
 
 /// One way of saving a config file.

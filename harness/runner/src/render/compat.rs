@@ -212,6 +212,7 @@ impl Page<'_> {
             RecipeStep::Keys(keys) => {
                 format!("send {}", code(&keys.escape_default().to_string().replace("\\u{1b}", "\\e")))
             }
+            RecipeStep::RepeatIfShown(text) => format!("start again if {} has appeared", code(text)),
             RecipeStep::PauseMs(pause) => format!("pause {pause} ms"),
             RecipeStep::UntilShown(text) => format!("wait for {} on the screen", code(text)),
             RecipeStep::UntilGone(text) => format!("wait until {} is off the screen", code(text)),

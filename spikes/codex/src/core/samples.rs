@@ -4,6 +4,7 @@ use std::path::Path;
 
 use pinspike_rig::samples::{Condition, CoreSamples, Spelling};
 
+use super::status;
 use crate::config;
 
 pub fn samples() -> CoreSamples {
@@ -21,6 +22,10 @@ pub fn samples() -> CoreSamples {
         ],
         trust_file: "config.toml",
         trust_spellings,
+        as_sent: str::to_owned,
+        status_arguments: &["login", "status"],
+        status_value: status::value,
+        login_states: &status::STATES,
         trusts: |text, workspace| config::trusted(text).iter().any(|folder| folder == workspace),
     }
 }

@@ -203,6 +203,9 @@ impl Keys {
         context.answer(&context.provider.recipe(&intent, self.state.unwrap_or(usual_state))?, |recipe| {
             lines(recipe.steps.iter().map(|step| match step {
                 RecipeStep::Keys(keys) => format!("send {}", json!(keys)),
+                RecipeStep::RepeatIfShown(text) => {
+                    format!("start again if the screen newly shows {}", json!(text))
+                }
                 RecipeStep::PauseMs(pause) => format!("pause {pause} ms"),
                 RecipeStep::UntilShown(text) => format!("wait until the screen shows {}", json!(text)),
                 RecipeStep::UntilGone(text) => format!("wait until the screen does not show {}", json!(text)),

@@ -1,0 +1,101 @@
+//! What Enter does when it comes in the same write as the text before it.
+
+use anyhow::{Result, bail};
+use pinspike_contract::Operation;
+use pinspike_contract::kit::keys::{ENTER, paste};
+use pinspike_rig::terminal::Key;
+use pinspike_rig::{Check, Lab, Observation, Spike, Tui};
+
+use crate::screen::composer;
+
+/// Typed text races the CLI's own timers, so one good try proves little.
+const TRIES: usize = 20;
+
+/// A line of the card that `/status` shows.
+const STATUS_CARD: &str = "Token usage:";
+
+pub fn spikes() -> Vec<Spike> {
+    let pasted = Check::fact("keys.paste-enter", "What do a bracketed paste and Enter do in one write?")
+        .why("If they submit, a reply needs no pause.")
+        .informs(Operation::Recipe)
+        .believed("newline", "Enter needs a gap after a paste");
+    let typed = Check::fact("keys.typed-enter", "What do plain text and Enter do in one write?")
+        .why("This is what `tmux send-keys TEXT Enter` sends.")
+        .informs(Operation::Recipe);
+    let slash =
+        Check::fact("keys.slash-merged", "Does a plain `/status` with Enter in one write always run?")
+            .why("It is a race, which a host may win in testing. `safe` takes 20 tries that all run it.")
+            .informs(Operation::Recipe);
+    vec![
+        Spike::new(pasted, pasted_then_enter),
+        Spike::new(typed, typed_then_enter),
+        Spike::new(slash, slash_then_enter),
+    ]
+}
+
+/// Sends `burst`, which holds `text` and Enter, then a second message. Returns the text that the
+/// model got with `text` in it.
+fn first_message(tui: &Tui, burst: &str, text: &str) -> Result<String> {
+    let lab = tui.lab();
+    let turn = lab.model().reply(text, "Heard");
+    tui.send(burst)?;
+    tui.wait_for(text)?;
+    tui.submit(&format!("END-{}", lab.model().requests().len()))?;
+    Ok(turn.started()?.user_text(text).unwrap_or_default().to_owned())
+}
+
+fn describe(message: &str) -> Observation {
+    let value = match message.split_once("END-") {
+        None => "submits",
+        Some((before, _)) if before.ends_with('\n') => "newline",
+        Some(_) => "ignored",
+    };
+    Observation::new(value).citing("request", format!("{message:?}"))
+}
+
+fn pasted_then_enter(lab: &Lab) -> Result<Observation> {
+    let tui = lab.open()?;
+    tui.paste("not-yet-")?;
+    let message = first_message(&tui, &(paste("pasted words") + ENTER), "pasted words")?;
+    Ok(describe(&message)
+        .control(message.starts_with("not-yet-"), "a paste with no Enter stays in the composer"))
+}
+
+fn typed_then_enter(lab: &Lab) -> Result<Observation> {
+    let mut message = String::new();
+    for attempt in 1..=TRIES {
+        let text = format!("typed words {attempt}.");
+        message = first_message(&lab.open()?, &format!("{text}{ENTER}"), &text)?;
+        if message != text {
+            return Ok(describe(&message).citing("control", "Enter by itself, after a paste, submits"));
+        }
+    }
+    Ok(describe(&message))
+}
+
+fn slash_then_enter(lab: &Lab) -> Result<Observation> {
+    for _ in 0..TRIES {
+        let tui = lab.open()?;
+        tui.send(&format!("/status{ENTER}"))?;
+        lab.wait("the text to show", || tui.line_with("› /status").or_else(|| tui.line_with(STATUS_CARD)))?;
+        // Input is handled in order, so by the time this shows, the Enter has been dealt with.
+        tui.send(&paste("END"))?;
+        let stuck = lab.wait("the status card or the composer", || {
+            let screen = tui.screen();
+            let stuck = composer(&screen).contains("/status") && composer(&screen).contains("END");
+            (stuck || screen.contains(STATUS_CARD)).then_some(stuck)
+        })?;
+        if stuck {
+            tui.press(Key::CtrlC)?;
+            tui.wait_until_gone("END")?;
+            tui.run_command("/status", || tui.line_with(STATUS_CARD))?;
+            if !lab.model().requests().is_empty() {
+                bail!("the command reached the model");
+            }
+            return Ok(Observation::new("unsafe")
+                .citing("screen", "/status is still in the composer")
+                .citing("control", "pasted, with Enter apart, it runs"));
+        }
+    }
+    Ok(Observation::new("safe").citing("screen", format!("the status card, {TRIES} times")))
+}

@@ -1,0 +1,120 @@
+//! What `codex login status` prints in each state.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use pinspike_contract::kit::process::Output;
+use pinspike_contract::{AuthState, Operation};
+use pinspike_rig::samples::LoginState;
+use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_spikes_common::{status_fact, status_output};
+use serde_json::json;
+
+use crate::config;
+
+const OUT: LoginState = LoginState {
+    case: "logged out",
+    state: AuthState::Out,
+    arrange: |lab| home_with(lab, lab.root(), "out", None),
+};
+const CHATGPT: LoginState = LoginState {
+    case: "a ChatGPT login",
+    state: AuthState::In,
+    arrange: |lab| home_with(lab, lab.root(), "chatgpt", Some(&chatgpt_login())),
+};
+const API_KEY: LoginState = LoginState {
+    case: "an API key",
+    state: AuthState::In,
+    arrange: |lab| {
+        home_with(lab, lab.root(), "key", Some(r#"{"OPENAI_API_KEY":"made-up-key-for-pinspike"}"#))
+    },
+};
+const CORRUPT: LoginState = LoginState {
+    case: "a corrupt auth.json",
+    state: AuthState::Error,
+    arrange: |lab| home_with(lab, lab.root(), "corrupt", Some("{")),
+};
+/// In the temp folder, Codex prints a warning before the status.
+const WARNED: LoginState = LoginState {
+    case: "logged out, behind a warning",
+    state: AuthState::Out,
+    arrange: |lab| home_with(lab, &std::env::temp_dir(), "warned", None),
+};
+
+pub const STATES: [LoginState; 5] = [OUT, CHATGPT, API_KEY, CORRUPT, WARNED];
+
+pub fn spikes() -> Vec<Spike> {
+    let fact = |id, question, why| Check::fact(id, question).why(why).informs(Operation::Status);
+    let chatgpt = fact(
+        "login.status-chatgpt",
+        "What are the exit status and the line with a ChatGPT login?",
+        "Hosts match this line to learn how the user is billed.",
+    );
+    let key = fact(
+        "login.status-api-key",
+        "And with an API key, up to the key itself?",
+        "A host that looks for \"Logged in\" takes any other wording for a logout.",
+    );
+    let corrupt = fact(
+        "login.status-corrupt",
+        "And with a corrupt auth.json, up to the detail?",
+        "The exit status is that of a logout, so only the line tells them apart.",
+    );
+    let stream = fact(
+        "login.status-stream",
+        "Which stream carries the status line?",
+        "A host that reads stdout alone sees nothing.",
+    );
+    vec![
+        Spike::new(chatgpt, |lab| status_fact(lab, &CHATGPT)),
+        Spike::new(key, |lab| status_fact(lab, &API_KEY)),
+        Spike::new(corrupt, |lab| status_fact(lab, &CORRUPT)),
+        Spike::new(stream, stream_of_line),
+    ]
+}
+
+fn home_with(lab: &Lab, parent: &Path, name: &str, auth: Option<&str>) -> Result<PathBuf> {
+    let home = parent.join(format!("codex-home-{name}"));
+    config::furnish(lab, &home)?;
+    auth.map_or(Ok(()), |auth| lab.write(home.join("auth.json"), auth))?;
+    Ok(home)
+}
+
+fn chatgpt_login() -> String {
+    let part = |json: serde_json::Value| URL_SAFE_NO_PAD.encode(json.to_string());
+    let token = format!(
+        "{}.{}.unsigned",
+        part(json!({"alg": "none"})),
+        part(json!({"email": "user@example.invalid"}))
+    );
+    json!({"tokens": {"id_token": token, "access_token": "made-up", "refresh_token": "made-up", "account_id": "made-up"}}).to_string()
+}
+
+fn status_line(stream: &str) -> Option<&str> {
+    stream.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("WARNING"))
+}
+
+/// The exit status and the line, without the part that names a key or a position.
+pub fn value(output: &Output) -> String {
+    let line = status_line(&output.stderr).or(status_line(&output.stdout)).unwrap_or_default();
+    let claim = line.split(" - ").next().and_then(|claim| claim.split(':').next()).unwrap_or_default();
+    format!("{} {claim}", output.code.unwrap_or_default()).trim_end().to_owned()
+}
+
+fn stream_of_line(lab: &Lab) -> Result<Observation> {
+    let (output, _) = status_output(lab, &OUT)?;
+    let (on_stdout, on_stderr) = (status_line(&output.stdout), status_line(&output.stderr));
+    let value = match (on_stdout, on_stderr) {
+        (None, Some(_)) => "stderr",
+        (Some(_), None) => "stdout",
+        (Some(_), Some(_)) => "both",
+        (None, None) => "neither",
+    };
+    let captured = !lab.run_ok(lab.command().arg("--version"))?.is_empty();
+    Ok(Observation::new(value)
+        .citing("stdout", on_stdout.unwrap_or("nothing"))
+        .citing("stderr", on_stderr.unwrap_or("nothing"))
+        .control(captured, "--version is seen on stdout"))
+}
