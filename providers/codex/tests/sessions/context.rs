@@ -51,10 +51,11 @@ fn a_folder_with_an_odd_name_inside_a_worktree_stays_clean_and_hides_nothing_els
 }
 
 #[test]
-fn a_new_seed_replaces_the_hosts_files_and_keeps_the_users() {
+fn outside_a_repository_a_new_seed_replaces_the_hosts_files_and_keeps_the_users() {
     let sandbox = Sandbox::new();
     let (context, skill) =
         (sandbox.workspace.join("AGENTS.local.md"), sandbox.workspace.join(".agents/skills/review"));
+    fs::create_dir(sandbox.root.join(".git")).unwrap();
     write(&context, "My notes.\r\n");
     let seed = full_seed(&sandbox);
     sandbox.seed(&seed).unwrap();

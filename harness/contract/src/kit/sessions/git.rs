@@ -20,7 +20,9 @@ pub(super) struct Repository {
 
 impl Repository {
     pub(super) fn holding(workspace: &Path) -> Result<Option<Self>> {
-        if !workspace.ancestors().any(|folder| folder.join(".git").exists()) {
+        // An empty `.git` folder, such as a sandbox leaves as a mount point, is no repository.
+        let is_repository = |mark: PathBuf| mark.is_file() || mark.join("HEAD").exists();
+        if !workspace.ancestors().map(|folder| folder.join(".git")).any(is_repository) {
             return Ok(None);
         }
         let ask = |question| {

@@ -14,6 +14,7 @@ const MANIFEST: &str = "SKILL.md";
 
 /// The most that is copied. Every file is in memory until the plan is applied.
 const MAX_BYTES: u64 = 64 << 20;
+const MAX_FILES: usize = 2000;
 
 /// The file in a copied skill that marks it as ours, and lists what was copied.
 pub(super) const LEDGER: &str = ".pinspike-files";
@@ -36,7 +37,7 @@ pub(super) fn load(folder: &Path) -> Result<Vec<Skill>> {
     roots.retain(|root| root.join(MANIFEST).is_file());
     roots.sort();
 
-    let mut bytes = 0;
+    let (mut bytes, mut count) = (0, 0);
     let load_skill = |root: &Path| {
         let mut files = BTreeMap::new();
         let walk = WalkDir::new(root).follow_links(true).into_iter();
@@ -47,8 +48,10 @@ pub(super) fn load(folder: &Path) -> Result<Vec<Skill>> {
                 continue;
             }
             bytes += metadata.len();
-            if bytes > MAX_BYTES {
-                return Err(Error::invalid(folder, None, format!("holds more than {} MiB", MAX_BYTES >> 20)));
+            count += 1;
+            if bytes > MAX_BYTES || count > MAX_FILES {
+                let cause = format!("holds more than {MAX_FILES} files or {} MiB", MAX_BYTES >> 20);
+                return Err(Error::invalid(folder, None, cause));
             }
             let access = if metadata.permissions().mode() & 0o100 == 0 {
                 Access::Ordinary
