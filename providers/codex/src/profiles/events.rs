@@ -68,8 +68,8 @@ fn selects_only_absent_tools(matcher: &str) -> bool {
     if matcher.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_|".contains(&byte)) {
         return matcher.split('|').all(|tool| ABSENT_TOOLS.contains(&tool));
     }
-    let selects =
-        |tools: &[&str]| Regex::new(matcher).is_ok_and(|regex| tools.iter().any(|tool| regex.is_match(tool)));
+    let Ok(regex) = Regex::new(matcher) else { return false };
+    let selects = |tools: &[&str]| tools.iter().any(|tool| regex.is_match(tool));
     selects(&ABSENT_TOOLS) && !selects(&TOOLS) && !matcher.contains("mcp")
 }
 
