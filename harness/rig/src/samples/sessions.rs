@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use pinspike_contract::kit::process::Output;
-use pinspike_contract::{LoginPrompt, Model};
+use pinspike_contract::{AuthState, AuthStatus, LoginPrompt, Model, Refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Request, Step};
@@ -46,6 +46,24 @@ pub struct RecordedLogin {
     pub prompt: LoginPrompt,
     pub approved: Output,
     pub denied: Output,
+}
+
+/// How a provider's login ended, in a form that can be compared.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Status(AuthState),
+    Refused(Refusal),
+    Failed(String),
+}
+
+impl From<pinspike_contract::Result<AuthStatus>> for Ending {
+    fn from(ended: pinspike_contract::Result<AuthStatus>) -> Self {
+        match ended {
+            Ok(status) => Self::Status(status.state),
+            Err(error) => error.refusal().map_or_else(|| Self::Failed(error.to_string()), Self::Refused),
+        }
+    }
 }
 
 /// Breaks the check if the room still has a process. One that was sent its end may take a moment to reach it.

@@ -1,19 +1,16 @@
 //! The device-code login, against a stand-in for the issuer.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use pinspike_contract::kit::process::Output;
-use pinspike_contract::{AuthState, Installation, LoginOptions, Operation, Refusal};
-use pinspike_rig::samples::RecordedLogin;
-use pinspike_rig::samples::demand_no_process;
+use pinspike_contract::{AuthState, LoginOptions, Operation, Refusal};
+use pinspike_rig::samples::{Ending, RecordedLogin, demand_no_process};
 use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
 
 use super::issuer::{Issuer, REVOKE, User};
 
-const REVOKE_VARIABLE: &str = "CODEX_REVOKE_TOKEN_URL_OVERRIDE";
 const ARGUMENTS: [&str; 2] = ["login", "--device-auth"];
 
 pub fn spikes() -> Vec<Spike> {
@@ -39,7 +36,8 @@ fn log_in(lab: &Lab, user: User) -> Result<(Issuer, Output)> {
     let issuer = Issuer::start(user)?;
     let mut command = lab.command();
     command.args(ARGUMENTS).args(["--experimental_issuer", issuer.url()]);
-    let output = lab.run(command.env(REVOKE_VARIABLE, format!("{}{REVOKE}", issuer.url())))?;
+    let output =
+        lab.run(command.env("CODEX_REVOKE_TOKEN_URL_OVERRIDE", format!("{}{REVOKE}", issuer.url())))?;
     Ok((issuer, output))
 }
 
@@ -89,18 +87,10 @@ fn by_hand(lab: &Lab) -> Result<()> {
     Ok(())
 }
 
-/// The CLI behind a script that sends it to a stand-in to revoke a token, whatever the issuer is.
-fn revoking_on_loopback(lab: &Lab) -> Result<Installation> {
-    let (script, issuer) = (lab.root().join("codex"), Issuer::start(User::NeverComes)?);
-    lab.write(&script, format!("#!/bin/sh\n{REVOKE_VARIABLE}={}{REVOKE} exec codex \"$@\"\n", issuer.url()))?;
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
-    Ok(lab.cli().with_program(script.to_string_lossy()))
-}
-
 fn through_provider(lab: &Lab) -> Result<Observation> {
     let (login, auth) =
         lab.provider().login().zip(lab.provider().auth()).ok_or_else(|| not_applicable("a login flow"))?;
-    let cli = revoking_on_loopback(lab)?;
+    let cli = lab.cli();
     let ending = |user, options: LoginOptions| -> Result<_> {
         let issuer = Issuer::start(user)?;
         let ended =
@@ -114,22 +104,26 @@ fn through_provider(lab: &Lab) -> Result<Observation> {
                 Err(error) => Err(error),
             };
         demand_no_process(lab)?;
-        Ok(ended.map(|status| status.state).map_err(|error| error.refusal().ok_or(error.to_string())))
+        Ok(Ending::from(ended))
     };
     let usual = LoginOptions { deadline: lab.limits().time, ..LoginOptions::default() };
     let hurried = LoginOptions { deadline: Duration::from_millis(250), ..usual.clone() };
 
-    agree("a denial", &Err(Ok(Refusal::LoginDenied)), &ending(User::Denies, usual.clone())?)?;
-    agree("an expiry", &Err(Ok(Refusal::LoginExpired)), &ending(User::NeverComes, hurried)?)?;
-    agree("an approval", &Ok(AuthState::In), &ending(User::Approves, usual.clone())?)?;
+    agree("a denial", &Ending::Refused(Refusal::LoginDenied), &ending(User::Denies, usual.clone())?)?;
+    agree("an expiry", &Ending::Refused(Refusal::LoginExpired), &ending(User::NeverComes, hurried)?)?;
+    agree("an approval", &Ending::Status(AuthState::In), &ending(User::Approves, usual.clone())?)?;
     demand(logged_in(lab)?, "a login was announced, and `login status` fails")?;
 
     let before = stored_login(lab).context("the login is not in auth.json")?;
-    agree("a second login", &Err(Ok(Refusal::AlreadyLoggedIn)), &ending(User::Denies, usual.clone())?)?;
+    agree(
+        "a second login",
+        &Ending::Refused(Refusal::AlreadyLoggedIn),
+        &ending(User::Denies, usual.clone())?,
+    )?;
     demand(stored_login(lab) == Some(before), "a refused login changed auth.json")?;
     agree(
         "a forced login",
-        &Ok(AuthState::In),
+        &Ending::Status(AuthState::In),
         &ending(User::Approves, LoginOptions { force: true, ..usual })?,
     )?;
 

@@ -6,13 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use pinspike_contract::kit::process::Output;
-use pinspike_contract::{AuthState, AuthStatus, Login, LoginFlow, LoginOptions, Operation, Refusal};
+use pinspike_contract::{AuthState, Login, LoginFlow, LoginOptions, Operation, Refusal};
 use pinspike_rig::fake::{Act, Fake, Rule};
 use pinspike_rig::fixture::StatusShape;
-use pinspike_rig::samples::RecordedLogin;
+use pinspike_rig::samples::{Ending, RecordedLogin, demand_no_process};
 use pinspike_rig::{Check, Lab, Observation, Spike, Violation, agree, demand, not_applicable};
-
-use pinspike_rig::samples::demand_no_process;
 
 const SHORT_DEADLINE: Duration = Duration::from_millis(150);
 
@@ -36,22 +34,25 @@ fn auth_flow(lab: &Lab) -> Result<Observation> {
     let (approved, denied) = (&trial.recorded.approved, &trial.recorded.denied);
 
     trial.stage(denied, None)?;
-    agree("a denial", &Err(Some(Refusal::LoginDenied)), &trial.play()?)?;
+    agree("a denial", &Ending::Refused(Refusal::LoginDenied), &trial.play()?)?;
 
     trial.stage(approved, Some(Act::Hang))?;
     let hurried = LoginOptions { deadline: SHORT_DEADLINE, ..LoginOptions::default() };
     let expired = trial.login.start(&lab.cli(), &hurried).and_then(|pending| pending.finish());
-    agree("a login that nobody approves", &Err(Some(Refusal::LoginExpired)), &ending(expired))?;
+    agree("a login that nobody approves", &Ending::Refused(Refusal::LoginExpired), &expired.into())?;
     demand_no_process(lab).context("after expiry")?;
 
     drop(trial.login.start(&lab.cli(), &LoginOptions::default())?);
     demand_no_process(lab).context("after the host gave up")?;
 
     trial.stage(approved, None)?;
-    demand(trial.play()? != Ok(AuthState::In), "a login was announced that the status does not bear out")?;
+    demand(
+        trial.play()? != Ending::Status(AuthState::In),
+        "a login was announced that the status does not bear out",
+    )?;
 
     trial.stage(approved, Some(Act::Create(trial.logged_in.clone())))?;
-    agree("an approval", &Ok(AuthState::In), &trial.play()?)?;
+    agree("an approval", &Ending::Status(AuthState::In), &trial.play()?)?;
 
     let fake = trial.stage(approved, None)?;
     let refusal =
@@ -61,13 +62,6 @@ fn auth_flow(lab: &Lab) -> Result<Observation> {
     demand(!started, "the CLI's login was started over an existing one")?;
     Ok(Observation::holds()
         .citing("endings", "denied, expired, cancelled, unconfirmed, approved, already logged in"))
-}
-
-/// The new state, or the reason for which there is none.
-type Ending = Result<AuthState, Option<Refusal>>;
-
-fn ending(result: pinspike_contract::Result<AuthStatus>) -> Ending {
-    result.map(|status| status.state).map_err(|error| error.refusal())
 }
 
 struct Trial<'a> {
@@ -114,7 +108,7 @@ impl Trial<'_> {
         agree("a pasted code", &if by_device { Err(Some(Refusal::PastedCode)) } else { Ok(()) }, &pasted)?;
 
         self.lab.write(&self.answered, "")?;
-        let ended = ending(pending.finish());
+        let ended = pending.finish().into();
         demand_no_process(self.lab)?;
         fs::remove_file(&self.answered)?;
         Ok(ended)

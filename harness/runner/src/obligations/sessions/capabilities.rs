@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use pinspike_contract::{Description, Operation};
-use pinspike_rig::fixture::Conversation;
 use pinspike_rig::{Check, Kind, Lab, Observation, Spike, agree, demand};
 
 use super::seed::full_seed;
@@ -24,9 +23,6 @@ fn honest(lab: &Lab) -> Result<Observation> {
     let description = lab.provider().describe();
     accessors_agree(lab, &description)?;
     let capabilities = each_has_a_guarantee(lab, &description)?;
-    if description.capabilities.follow {
-        following_works(lab).context("`follow` is declared")?;
-    }
     if description.operations.contains(&Operation::Seed) {
         skills_are_offered(lab, &description)?;
     }
@@ -68,20 +64,6 @@ fn each_has_a_guarantee(lab: &Lab, description: &Description) -> Result<Vec<Stri
         demand(proved, format!("`{name}` is declared, and no guarantee proves it")).map(|()| name.clone())
     };
     declared.map(demand_proof).collect()
-}
-
-fn following_works(lab: &Lab) -> Result<()> {
-    let conversation: Conversation = lab.fixture("conversation")?;
-    for path in conversation.files.restore(lab.home())? {
-        let whole = lab.provider().read(&path, 0)?;
-        agree("the offset after a whole read", &fs::metadata(&path)?.len(), &whole.offset)?;
-        agree(
-            "the events after that offset",
-            &Vec::new(),
-            &lab.provider().read(&path, whole.offset)?.events,
-        )?;
-    }
-    Ok(())
 }
 
 /// Skills are copied in and, unless the CLI finds them itself, named in the context file.

@@ -5,10 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use pinspike_contract::{ModelSource, Models, Operation};
 use pinspike_rig::fake::{Act, Rule};
-use pinspike_rig::samples::RecordedCatalog;
+use pinspike_rig::samples::{RecordedCatalog, demand_no_process};
 use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
-
-use pinspike_rig::samples::demand_no_process;
 
 /// Short, since nothing comes of waiting for a fake that hangs.
 const PATIENCE_FOR_A_HANG: Duration = Duration::from_millis(100);
