@@ -57,6 +57,12 @@ impl Workspace {
         Ok(Repository::holding(&self.root)?.map(|repository| repository.main_worktree().to_owned()))
     }
 
+    /// Whether git tracks the file `name`, which is then not ours to change.
+    pub fn tracks(&self, name: &str) -> Result<bool> {
+        let Some(repository) = Repository::holding(&self.root)? else { return Ok(false) };
+        Ok(!repository.tracked(&[self.resolve(name)?].into())?.is_empty())
+    }
+
     /// Plans the seed's skills and context file, and returns whether there is a context file.
     /// The host's text is a guarded block, so a user's own notes in that file stay.
     pub fn plan_seed(&mut self, plan: &mut Plan, seed: &Seed, places: Places) -> Result<bool> {
