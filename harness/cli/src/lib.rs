@@ -20,9 +20,9 @@ pub static RECORDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/records");
 /// Runs the command line for the providers in `table`.
 pub fn run(table: Table) -> ExitCode {
     pinspike_runner::inside::play_part_if_asked(table);
-    let exit = commands::Command::parse().run(table).unwrap_or_else(|failure| {
+    let status = commands::Command::parse().run(table).unwrap_or_else(|failure| {
         output::complain(&failure.message);
-        failure.exit
+        failure.exit.code()
     });
-    exit.code().into()
+    status.into()
 }

@@ -18,6 +18,22 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    /// Prints `value` in this format.
+    pub fn present<T: Serialize + ?Sized>(
+        self,
+        value: &T,
+        human: impl FnOnce(&T) -> String,
+        markdown: impl FnOnce(&T) -> String,
+    ) -> Result<()> {
+        match self {
+            Self::Human => print(&human(value)),
+            Self::Json => print_json(&value),
+            Self::Markdown => print(&markdown(value)),
+        }
+    }
+}
+
 /// Prints text, keeping its colours only where they are wanted.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = anstream::stdout();

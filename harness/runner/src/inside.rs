@@ -1,7 +1,7 @@
 //! What this executable does when it is run as a room or as a fake CLI.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::adapter::Adapter;
 use crate::job::{self, Answer, Job, Task};
-use crate::{ErrorReport, Table};
+use crate::{ErrorReport, Table, lend};
 
 /// A spike that has used up this many whole deadlines is stuck.
 const DEADLINES_PER_SPIKE: u32 = 15;
@@ -50,6 +50,7 @@ fn be_room(table: Table, mut arguments: impl Iterator<Item = OsString>) -> Resul
     let room = Clearing(Arc::new(Room::enter(&blueprint)?));
     match arguments.next() {
         Some(purpose) if purpose == job::ARGUMENT => do_job(table, &room.0).map(|()| 0),
+        Some(purpose) if purpose == lend::ARGUMENT => lend::host(table, &room.0, arguments.next()),
         _ => Ok(0),
     }
 }
@@ -60,7 +61,7 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
     let job: Job = serde_json::from_str(&line)?;
     let row = table.find(&job.provider)?;
     let limits = Limits { time: job.deadline, ..Limits::default() };
-    let guard = || guard(Arc::clone(room), job.deadline * DEADLINES_PER_SPIKE);
+    let guard = || guard(Arc::clone(room), io::stdin(), job.deadline * DEADLINES_PER_SPIKE);
     match job.task {
         Task::Conduct { checks, setup, adapter } => {
             let adapter = adapter.map(|(command, offers)| {
@@ -93,11 +94,11 @@ fn answer(room: &Room, value: impl Serialize) -> Result<()> {
     Ok(io::stdout().write_all(format!("{answer}\n").as_bytes())?)
 }
 
-/// Ends the room when its parent is gone or `limit` has passed.
-fn guard(room: Arc<Room>, limit: Duration) {
+/// Ends the room when its parent lets go of `lifeline`, or `limit` has passed.
+pub(crate) fn guard(room: Arc<Room>, mut lifeline: impl Read + Send + 'static, limit: Duration) {
     let (hang_up, hung_up) = mpsc::channel::<()>();
     thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        let _ = io::copy(&mut lifeline, &mut io::sink());
         drop(hang_up);
     });
     thread::spawn(move || {

@@ -1,4 +1,4 @@
-//! `list` and `fetch`: what there is, and getting it.
+//! What there is, for `list` and `report`, and getting it, for `fetch`.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,9 @@ use pinspike_rig::Kind;
 use semver::Version;
 use serde::Serialize;
 
+use crate::render::Sheet;
 use crate::run::Subjects;
-use crate::{Releases, Result, Session, Target};
+use crate::{Failure, Releases, Result, Session, Target};
 
 #[derive(Debug, Serialize)]
 pub struct Listed {
@@ -42,7 +43,11 @@ pub struct Fetched {
 
 impl Session<'_> {
     /// With `published`, it asks the registry, and a target's range narrows the answer.
-    pub fn list(&self, targets: &[Target], published: bool) -> Result<Vec<Listed>> {
+    pub fn list(&self, targets: &[Target], published: bool, all_checks: bool) -> Result<Vec<Listed>> {
+        let open = |row| {
+            let record = self.open_record(row)?;
+            Ok(if all_checks { record.unscoped() } else { record })
+        };
         let describe = |Subjects { record, releases }: Subjects| {
             let identity = record.row.provider.identity();
             let narrowed = targets
@@ -71,12 +76,48 @@ impl Session<'_> {
                 releases: record.releases.into_keys().collect(),
             })
         };
-        self.subjects(targets, |row| self.store.open(row))?.into_iter().map(describe).collect()
+        self.subjects(targets, open)?.into_iter().map(describe).collect()
+    }
+
+    /// What is on record of the targets, for `report`. It asks the registry nothing.
+    pub fn sheets(&self, targets: &[Target]) -> Result<Vec<Sheet>> {
+        let mut rows =
+            targets.iter().map(|target| self.table.find(&target.provider)).collect::<Result<Vec<_>>>()?;
+        if rows.is_empty() {
+            rows = self.store.providers(self.table);
+        }
+        let mut sheets = Vec::<Sheet>::new();
+        for row in self.table.0.iter().filter(|row| rows.iter().any(|named| named.id() == row.id())) {
+            let record = self.open_record(*row)?;
+            let newest = record.releases.keys().next_back();
+            let names = |release: &Version| {
+                targets
+                    .iter()
+                    .any(|target| target.provider == row.id() && target.releases.cover(release, newest))
+            };
+            let releases: Vec<_> = record
+                .releases
+                .keys()
+                .filter(|release| targets.is_empty() || names(release))
+                .cloned()
+                .collect();
+            if releases.is_empty() {
+                return Err(Failure::usage(format!(
+                    "no such release of {} is on record; `pinspike record` adds one",
+                    row.id()
+                )));
+            }
+            sheets.push(Sheet { checks: self.selected(&record), releases, record });
+        }
+        self.options
+            .selection
+            .ensure_matches(&Vec::from_iter(sheets.iter().flat_map(|sheet| sheet.record.checks())))?;
+        Ok(sheets)
     }
 
     pub fn fetch(&self, targets: &[Target]) -> Result<Vec<Fetched>> {
         let mut fetched = Vec::new();
-        for Subjects { record, releases } in self.subjects(targets, |row| self.store.open(row))? {
+        for Subjects { record, releases } in self.subjects(targets, |row| self.open_record(row))? {
             for release in releases.into_keys() {
                 let lease = self.lease(&record, &release)?;
                 fetched.push(Fetched {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::Exit;
 use crate::records::{BROKEN, Entry, HOLDS, NOT_APPLICABLE, Record};
-use crate::schedule::Sighting;
+use crate::schedule::{Order, Sighting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,14 +77,9 @@ fn status(outcome: &Outcome, value: Option<&str>, recorded: Option<&str>, by_ada
 }
 
 impl Verdict {
-    pub(crate) fn new(
-        record: &Record,
-        release: &Version,
-        check: &Check,
-        sighting: &Sighting,
-        by_adapter: bool,
-    ) -> Self {
-        let baseline = record.baseline(release);
+    pub(crate) fn new(order: &Order, check: &Check, sighting: &Sighting, by_adapter: bool) -> Self {
+        let Order { record, release, .. } = order;
+        let baseline = record.baseline(order.baseline.as_ref().unwrap_or(release));
         let recorded = baseline.and_then(|file| file.value(check.id));
         let value = Entry::of(&sighting.observation).map(|entry| entry.value);
         let stood_in = by_adapter && check.kind != Kind::Fact;

@@ -3,14 +3,20 @@
 //! Data flows one way: table → release → room → spike → observation → verdict → record.
 
 mod adapter;
+mod bisect;
+mod comparison;
+mod diff;
 mod failure;
+mod init;
 pub mod inside;
 mod inventory;
 mod job;
 mod judge;
+pub mod lend;
 mod obligations;
 pub mod records;
 pub mod render;
+mod repin;
 mod run;
 mod schedule;
 mod selection;
@@ -19,9 +25,12 @@ mod table;
 mod target;
 
 pub use adapter::{AdapterCommand, ErrorReport};
+pub use bisect::Bisection;
+pub use diff::Diff;
 pub use failure::{Exit, Failure, Result};
 pub use inventory::Listed;
 pub use judge::{Status, Verdict};
+pub use repin::Repin;
 pub use run::Run;
 pub use selection::Selection;
 pub use session::{Options, Progress, Session};

@@ -64,7 +64,7 @@ pub(crate) struct Subjects {
 impl Session<'_> {
     /// The gate: runs the checks and compares them with the records.
     pub fn check(&self, targets: &[Target]) -> Result<Run> {
-        let all = self.subjects(targets, |row| self.store.open(row))?;
+        let all = self.subjects(targets, |row| self.open_record(row))?;
         let mut run = Run::default();
         for Subjects { record, .. } in &all {
             run.stale.extend(record.stale_compat()?);
@@ -85,11 +85,7 @@ impl Session<'_> {
 
     /// The main job: runs the checks, and writes each release's file as soon as it is measured.
     pub fn record(&self, targets: &[Target]) -> Result<Run> {
-        if self.options.binary.is_some() && !self.store.was_given() {
-            return Err(Failure::usage(
-                "`record --bin` needs a --records folder of its own, since that binary is not a checked download",
-            ));
-        }
+        self.ensure_own_records("record")?;
         let all = self.subjects(targets, |row| self.open_to_record(row))?;
         let mut run = Run { accepted: true, ..Run::default() };
         let mut unfetched = false;
@@ -116,8 +112,31 @@ impl Session<'_> {
         Ok(self.conclude(run, &all))
     }
 
+    pub(crate) fn ensure_own_records(&self, command: &str) -> Result<()> {
+        if self.options.binary.is_some() && !self.store.was_given() {
+            return Err(Failure::usage(format!(
+                "`{command} --bin` needs a --records folder of its own, since that binary is not a checked download"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The one release that a target names; of the pins, the newest.
+    pub(crate) fn single_subject(
+        &self,
+        target: &Target,
+        open: impl Fn(Registration) -> Result<Record>,
+    ) -> Result<(Record, Version)> {
+        if matches!(target.releases, Releases::Range(..)) {
+            return Err(Failure::usage("this takes one release, not a range"));
+        }
+        let Subjects { record, mut releases } = self.subjects(std::slice::from_ref(target), open)?.remove(0);
+        Ok((record, releases.pop_last().expect("a target names a release").0))
+    }
+
     pub(crate) fn open_to_record(&self, row: Registration) -> Result<Record> {
         let record = self.store.open_for_writing(row)?;
+        self.announce(&record);
         match other_platform(&record) {
             Some(platform) => Err(Failure::usage(format!(
                 "{} was recorded on {platform}; give --records a folder of its own for {}",
@@ -136,9 +155,7 @@ impl Session<'_> {
         let mut all: Vec<Subjects> = Vec::new();
         for (row, releases) in self.aims(targets)? {
             if all.iter().all(|subjects| subjects.record.row.id() != row.id()) {
-                let record = open(row)?;
-                self.progress.note(&format!("{} records: {}", row.id(), record.source));
-                all.push(Subjects { record, releases: BTreeMap::new() });
+                all.push(Subjects { record: open(row)?, releases: BTreeMap::new() });
             }
             let subjects =
                 all.iter_mut().find(|subjects| subjects.record.row.id() == row.id()).expect("added above");
@@ -202,18 +219,21 @@ impl Session<'_> {
         record.checks().into_iter().filter(|check| self.options.selection.has(check)).collect()
     }
 
-    pub(crate) fn judge(&self, order: &Order, measured: &Measured) -> Vec<Verdict> {
-        let by_adapter = self.options.adapter.is_some();
+    pub(crate) fn verdicts(&self, order: &Order, measured: &Measured) -> Vec<Verdict> {
         let judge = |check: &Check| {
             Some(Verdict::new(
-                order.record,
-                &order.release,
+                order,
                 check,
                 measured.sightings.get(check.id)?,
-                by_adapter,
+                self.options.adapter.is_some(),
             ))
         };
-        let verdicts: Vec<_> = order.checks.iter().filter_map(judge).collect();
+        order.checks.iter().filter_map(judge).collect()
+    }
+
+    /// The verdicts, with a line of progress.
+    pub(crate) fn judge(&self, order: &Order, measured: &Measured) -> Vec<Verdict> {
+        let verdicts = self.verdicts(order, measured);
         self.progress.note(&format!(
             "{} {}: {}",
             order.record.row.id(),

@@ -24,6 +24,8 @@ pub(crate) struct Order<'a> {
     pub release: Version,
     pub checks: Vec<Check>,
     pub stock: bool,
+    /// The release to compare with, if not this one or the nearest below.
+    pub baseline: Option<Version>,
     /// The release that spikes on upgrading start from.
     pub upgrade_from: Option<Version>,
     /// Fixtures that are not on record yet.
@@ -81,6 +83,7 @@ impl<'a> Order<'a> {
             release: release.clone(),
             checks,
             stock: session.options.stock,
+            baseline: None,
             upgrade_from: None,
             fresh_fixtures: Fixtures::new(),
         }
@@ -164,9 +167,10 @@ impl Session<'_> {
         let (obligations, live) = (open(1), open(2));
 
         let mut measured = Measured::default();
-        let mut leases = Vec::new();
-        if !live.is_empty() && self.options.binary.is_none() {
-            match [&order.release]
+        let mut leases = Vec::<Lease>::new();
+        let downloaded = self.options.binary.is_none().then_some(&order.release);
+        if !live.is_empty() {
+            match downloaded
                 .into_iter()
                 .chain(&order.upgrade_from)
                 .map(|release| self.lease(order.record, release))
@@ -183,9 +187,11 @@ impl Session<'_> {
         let mut fixtures =
             if obligations.is_empty() { Fixtures::new() } else { order.record.fixtures(&order.release)? };
         fixtures.extend(order.fresh_fixtures.clone());
-        let executable = |position: usize| leases.get(position).map(|lease: &Lease| lease.executable.clone());
-        let (binary, previous) = (executable(0).or_else(|| self.options.binary.clone()), executable(1));
-        measured.digest = leases.first().map(|lease| lease.digest.clone());
+        let own = leases.first().filter(|_| downloaded.is_some());
+        let binary = own.map(|lease| lease.executable.clone()).or_else(|| self.options.binary.clone());
+        let previous =
+            leases.last().filter(|_| order.upgrade_from.is_some()).map(|lease| lease.executable.clone());
+        measured.digest = own.map(|lease| lease.digest.clone());
         for (id, observation) in &settled {
             let sighting =
                 Sighting { observation: observation.clone(), evidence: None, time: Duration::ZERO };
@@ -219,7 +225,7 @@ impl Session<'_> {
                     previous: previous.clone(),
                     stock: order.stock,
                     deadline: self.options.deadline,
-                    evidence: absolute(&evidence),
+                    evidence: Some(absolute(&evidence)),
                     fixtures: if is_live { Fixtures::new() } else { fixtures.clone() },
                 });
                 let task = Task::Conduct { checks: checks.clone(), setup, adapter: adapter.clone() };
@@ -240,7 +246,7 @@ impl Session<'_> {
     fn evidence_folder(&self, order: &Order) -> PathBuf {
         let variant = if order.stock && !self.options.stock { "-stock" } else { "" };
         let folder =
-            self.options.artifacts.join(format!("{}-{}{variant}", order.record.row.id(), order.release));
+            self.options.artifacts.join(evidence_name(order.record.row.id(), &order.release) + variant);
         // Requests hold the vendor's prompts, which must not end up in anyone's repository.
         if let Err(error) =
             fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
@@ -280,6 +286,11 @@ impl Session<'_> {
         }
         self.progress.advanced(&errand.order.name, &errand.checks);
     }
+}
+
+/// The name of a release's folder of evidence.
+pub(crate) fn evidence_name(provider: &str, release: &Version) -> String {
+    format!("{provider}-{release}")
 }
 
 /// The outcome of a check that is not worth a room.

@@ -176,6 +176,15 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Opens a provider's record, and says where it was found.
+    pub(crate) fn open_record(&self, row: Registration) -> Result<Record> {
+        self.store.open(row).inspect(|record| self.announce(record))
+    }
+
+    pub(crate) fn announce(&self, record: &Record) {
+        self.progress.note(&format!("{} records: {}", record.row.id(), record.source));
+    }
+
     /// The provider's stable releases, from the registry.
     pub fn listing(&self, row: Registration) -> Result<Listing> {
         let mut listings = self.listings.lock().unwrap();
@@ -248,8 +257,7 @@ impl<'a> Session<'a> {
 
     /// Gets a release from the cache, downloading it if need be.
     pub fn lease(&self, record: &Record, release: &Version) -> Result<Lease, FetchError> {
-        let recorded = record.releases.get(release).filter(|file| file.platform == Platform::CURRENT.name());
-        let digest = record.pins.digest(release).or_else(|| recorded?.digest.as_deref());
+        let digest = record.digest(release);
         let (provider, stage) = (record.row.id(), record.row.stage);
         let wanted = Wanted { provider, stage, release, digest, pinned: record.pins.has(release) };
         self.cache.lease(&wanted, &|| self.progress.note(&format!("{provider} {release}: downloading")))
@@ -260,9 +268,16 @@ impl<'a> Session<'a> {
 fn paths_in_script(program: &Path) -> Vec<PathBuf> {
     let mut start = Vec::new();
     let _ = File::open(program).and_then(|file| file.take(64 << 10).read_to_end(&mut start));
-    let Some(script) = start.strip_prefix(b"#!").map(String::from_utf8_lossy) else { return Vec::new() };
-    let quoted = script.split(['"', '\'']);
-    let bare = script.split(|character: char| character.is_whitespace() || "\"'=:;<>()".contains(character));
+    start
+        .strip_prefix(b"#!")
+        .map(|script| absolute_paths_in(&String::from_utf8_lossy(script)))
+        .unwrap_or_default()
+}
+
+/// Whatever in a piece of shell looks like an absolute path.
+pub(crate) fn absolute_paths_in(text: &str) -> Vec<PathBuf> {
+    let quoted = text.split(['"', '\'']);
+    let bare = text.split(|character: char| character.is_whitespace() || "\"'=:;<>()".contains(character));
     quoted
         .chain(bare)
         .filter(|word| word.starts_with('/') && !word.contains('\n'))

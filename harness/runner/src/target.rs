@@ -24,6 +24,22 @@ pub enum ReleaseName {
     Latest,
 }
 
+impl Releases {
+    /// Whether a release on record is among these, where a bare id stands for the whole record.
+    pub(crate) fn cover(&self, release: &Version, newest: Option<&Version>) -> bool {
+        let resolve = |name: &ReleaseName| match name {
+            ReleaseName::Exact(release) => Some(release.clone()),
+            ReleaseName::Latest => newest.cloned(),
+        };
+        let within = |first, last| (resolve(first)..=resolve(last)).contains(&Some(release.clone()));
+        match self {
+            Self::Pins => true,
+            Self::One(name) => within(name, name),
+            Self::Range(first, last) => within(first, last),
+        }
+    }
+}
+
 impl FromStr for ReleaseName {
     type Err = String;
 

@@ -5,7 +5,6 @@ use pinspike_runner::{Exit, Options, Result, Table, Target};
 use serde_json::json;
 
 use crate::options::Common;
-use crate::output::{self, Format};
 
 #[derive(Debug, Args)]
 pub struct Fetch {
@@ -20,12 +19,9 @@ impl Fetch {
     pub fn run(self, table: Table) -> Result<Exit> {
         let fetched =
             self.common.with_session(table, Options::default(), |session| session.fetch(&self.targets))?;
-        match self.common.format {
-            Format::Json => output::print_json(&json!({"releases": fetched})),
-            _ => output::print(&String::from_iter(
-                fetched.iter().map(|release| format!("{}\n", release.path.display())),
-            )),
-        }?;
+        let paths =
+            |_: &_| String::from_iter(fetched.iter().map(|release| format!("{}\n", release.path.display())));
+        self.common.format.present(&json!({"releases": fetched}), paths, paths)?;
         Ok(Exit::Fine)
     }
 }

@@ -5,7 +5,6 @@ use pinspike_runner::{Exit, Result, Table, Target, render};
 use serde_json::json;
 
 use crate::options::{Common, Filter, Measuring};
-use crate::output::{self, Format};
 
 #[derive(Debug, Args)]
 pub struct List {
@@ -15,6 +14,9 @@ pub struct List {
     /// Also ask npm for every stable release
     #[arg(long)]
     published: bool,
+    /// Also the checks that pins.toml does not list
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -26,12 +28,12 @@ impl List {
         let options = Measuring::default().options(&self.filter)?;
         let providers = self
             .common
-            .with_session(table, options, |session| session.list(&self.targets, self.published))?;
-        match self.common.format {
-            Format::Human => output::print(&render::listing(&providers)),
-            Format::Json => output::print_json(&json!({"providers": providers})),
-            Format::Markdown => output::print(&render::listing_markdown(&providers)),
-        }?;
+            .with_session(table, options, |session| session.list(&self.targets, self.published, self.all))?;
+        self.common.format.present(
+            &json!({"providers": providers}),
+            |_| render::listing(&providers),
+            |_| render::listing_markdown(&providers),
+        )?;
         Ok(Exit::Fine)
     }
 }

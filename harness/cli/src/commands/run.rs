@@ -6,7 +6,7 @@ use clap::Args;
 use pinspike_runner::{AdapterCommand, Exit, Options, Result, Run, Table, Target, render};
 
 use crate::options::{Common, Filter, Measuring};
-use crate::output::{self, Format};
+use crate::output;
 
 #[derive(Debug, Args)]
 pub struct Record {
@@ -48,11 +48,7 @@ impl Record {
     }
 
     fn present(&self, run: &Run) -> Result<Exit> {
-        match self.common.format {
-            Format::Human => output::print(&render::human(run)),
-            Format::Json => output::print_json(run),
-            Format::Markdown => output::print(&render::markdown(run)),
-        }?;
+        self.common.format.present(run, render::human, render::markdown)?;
         if let Some(path) = &self.junit {
             output::save(path, render::junit(run))?;
         }

@@ -36,7 +36,7 @@ impl Lab<'_> {
     /// Copies out the recordings and requests, and under `root/` the transcripts or, after a
     /// failure, all the room's files. An obligation that holds leaves nothing.
     pub(super) fn save_evidence(&self, failed: bool) -> io::Result<()> {
-        let destination = &self.setup.evidence;
+        let Some(destination) = &self.setup.evidence else { return Ok(()) };
         let _ = fs::remove_dir_all(destination);
         if self.setup.binary.is_none() && !failed {
             return Ok(());

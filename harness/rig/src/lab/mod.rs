@@ -44,8 +44,8 @@ pub struct Setup {
     pub stock: bool,
     /// How long one wait may take.
     pub deadline: Duration,
-    /// The folder for this run's evidence.
-    pub evidence: PathBuf,
+    /// The folder for this run's evidence, if it is to leave any.
+    pub evidence: Option<PathBuf>,
     pub fixtures: Fixtures,
 }
 

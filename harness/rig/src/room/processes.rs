@@ -1,7 +1,9 @@
 //! The processes that this one has started, directly or not.
 
-use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus};
 use std::time::Duration;
+use std::{fs, io};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 
@@ -40,6 +42,17 @@ pub fn descendants() -> Vec<Process> {
         }
     };
     family[1..].iter().map(describe).collect()
+}
+
+/// Waits for `child`, and reaps the orphans that a room inherits meanwhile.
+pub fn reap_until(child: Child) -> io::Result<ExitStatus> {
+    loop {
+        if let Some((ended, status)) = rustix::io::retry_on_intr(|| wait(WaitOptions::empty()))?
+            && ended == Pid::from_child(&child)
+        {
+            return Ok(ExitStatus::from_raw(status.as_raw()));
+        }
+    }
 }
 
 /// Ends and reaps every descendant.

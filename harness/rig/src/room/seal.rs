@@ -38,7 +38,11 @@ pub fn enter(reachable: &[PathBuf]) -> Result<()> {
     mount("proc", "/proc", "proc", bare, None).context("cannot mount a fresh /proc")?;
     let reachable: Vec<_> =
         reachable.iter().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten().collect();
-    for folder in ["/tmp", super::PARENT] {
+    // A borrower who works in /tmp itself must find their files there, and keep what they write.
+    for folder in ["/tmp", super::PARENT]
+        .into_iter()
+        .filter(|folder| *folder == super::PARENT || !reachable.contains(&folder.into()))
+    {
         replace(Path::new(folder), &reachable).with_context(|| format!("cannot mount a private {folder}"))?;
     }
     raise_loopback().context("cannot bring loopback up")?;

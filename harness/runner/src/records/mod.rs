@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::pins::{Digests, Pins};
 pub use self::record::{Published, Record, Span};
+pub(crate) use self::release::excerpt;
 pub use self::release::{BROKEN, Entry, HOLDS, NOT_APPLICABLE, ReleaseFile};
 pub use self::source::Source;
 use crate::{Failure, Registration, Result, Table, render};
@@ -59,8 +60,12 @@ fn parse_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, Error> 
         .map_err(|error| Error::invalid(path, Some(error.line()), error.to_string()))
 }
 
-fn json_text(value: &impl Serialize) -> String {
+pub(crate) fn json_text(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("records have string keys") + "\n"
+}
+
+pub(crate) fn release_path(release: &Version) -> PathBuf {
+    Path::new(RELEASES).join(format!("{release}.json"))
 }
 
 /// The places where records are looked up: the folder given, `./records`, and the built-in copy.
@@ -107,7 +112,7 @@ impl Store {
         self.look_up(row)
     }
 
-    fn look_up(&self, row: Registration) -> Result<Record> {
+    pub(crate) fn look_up(&self, row: Registration) -> Result<Record> {
         let folders = self.given.iter().map(PathBuf::as_path).chain([Path::new(DEFAULT_FOLDER)]);
         let found =
             folders.map(|folder| folder.join(row.id())).find(|folder| has_record(folder)).map(Source::Folder);
@@ -118,7 +123,14 @@ impl Store {
         Record::load(row, source, self.built_in(row))
     }
 
-    pub(crate) fn built_in(&self, row: Registration) -> Option<Source> {
+    pub(crate) fn open_built_in(&self, row: Registration) -> Result<Record> {
+        let source = self
+            .built_in(row)
+            .ok_or_else(|| Failure::usage(format!("this pinspike has no record of {}", row.id())))?;
+        Record::load(row, source, None)
+    }
+
+    fn built_in(&self, row: Registration) -> Option<Source> {
         self.built_in.get_dir(row.id()).map(Source::BuiltIn)
     }
 
@@ -155,7 +167,7 @@ impl Store {
         for (release, file) in
             record.releases.iter().filter(|(release, file)| before.releases.get(release) != Some(file))
         {
-            write(Path::new(RELEASES).join(format!("{release}.json")), json_text(file))?;
+            write(release_path(release), json_text(file))?;
         }
         for (release, kept) in &fixtures {
             for (name, text) in kept.iter().flatten() {
@@ -171,7 +183,7 @@ impl Store {
         if has_record(&folder) {
             write(PINS.into(), record.pins.text.clone())?;
         }
-        if record.stale_compat()?.is_some() {
+        if !record.has_fresh_compat()? {
             write(COMPAT.into(), render::compat(&record))?;
         }
         let changed = plan.apply()?;

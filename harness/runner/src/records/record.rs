@@ -1,11 +1,12 @@
 //! One provider's record, in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pinspike_contract::Error;
 use pinspike_rig::Check;
 use pinspike_rig::fixture::Fixtures;
+use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -54,8 +55,16 @@ impl Record {
         pins: Pins,
         built_in: Option<Source>,
     ) -> Result<Self> {
-        let scope = Selection::new(None, &pins.checks)
-            .map_err(|failure| Failure::usage(format!("{}: {failure}", source.path(PINS).display())))?;
+        let scope = Selection::new(None, &pins.checks).and_then(|scope| {
+            // Skipped for an empty list, which spares most runs from building every check.
+            if pins.checks.is_empty() {
+                Ok(scope)
+            } else {
+                scope.ensure_matches(&row.checks()).map(|()| scope)
+            }
+        });
+        let scope =
+            scope.map_err(|failure| Failure::usage(format!("{}: {failure}", source.path(PINS).display())))?;
         Ok(Self {
             row,
             source,
@@ -84,6 +93,11 @@ impl Record {
             record.published = parse_json(&text, &record.source.path(PUBLISHED)).map_err(damaged)?;
         }
         Ok(record)
+    }
+
+    /// The same record, about every check.
+    pub(crate) fn unscoped(self) -> Self {
+        Self { scope: Selection::default(), ..self }
     }
 
     /// The checks that this record is about.
@@ -115,15 +129,29 @@ impl Record {
         spans
     }
 
-    /// The path of `compat.md`, if it is not what this record renders to.
-    pub fn stale_compat(&self) -> Result<Option<std::path::PathBuf>> {
-        if matches!(self.source, Source::BuiltIn(_)) {
-            return Ok(None);
-        }
+    /// The path of `compat.md`, if it is not what this record renders to. A project with its own
+    /// list of checks need not keep one.
+    pub fn stale_compat(&self) -> Result<Option<PathBuf>> {
+        let path = self.source.path(COMPAT);
+        let exempt =
+            matches!(self.source, Source::BuiltIn(_)) || !(self.pins.checks.is_empty() || path.exists());
+        Ok((!exempt && !self.has_fresh_compat()?).then_some(path))
+    }
+
+    pub(super) fn has_fresh_compat(&self) -> Result<bool> {
         let stored = self.source.read(COMPAT)?.unwrap_or_default();
         // By lines, since git may have checked it out with CRLF.
-        let fresh = stored.trim_start_matches('\u{feff}').lines().eq(render::compat(self).lines());
-        Ok((!fresh).then(|| self.source.path(COMPAT)))
+        Ok(stored.trim_start_matches('\u{feff}').lines().eq(render::compat(self).lines()))
+    }
+
+    /// The digest that a download for this platform must have, if one is on record.
+    pub(crate) fn digest(&self, release: &Version) -> Option<&str> {
+        let recorded = self.releases.get(release).filter(|file| file.platform == Platform::CURRENT.name());
+        self.pins.digest(release).or_else(|| recorded?.digest.as_deref())
+    }
+
+    pub(crate) fn pinned_files(&self) -> Vec<ReleaseFile> {
+        self.releases.values().filter(|file| self.pins.has(&file.release)).cloned().collect()
     }
 
     /// The fixtures recorded on exactly this release: the record's own, over the built-in ones.

@@ -54,7 +54,7 @@ impl Entry {
     }
 }
 
-fn excerpt(seen: &Observation) -> Vec<String> {
+pub(crate) fn excerpt(seen: &Observation) -> Vec<String> {
     let one_line = |text: &str| clip(&Vec::from_iter(text.split_whitespace()).join(" "), MAX_EXCERPT);
     seen.notes.iter().map(|note| format!("{}: {}", note.label, one_line(&note.text))).collect()
 }

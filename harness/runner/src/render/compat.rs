@@ -5,10 +5,9 @@ use std::fmt::{self, Write};
 
 use pinspike_contract::{Intent, RecipeStep, TurnState};
 use pinspike_rig::{Check, Kind};
-use semver::Version;
 
 use super::markdown::{code, excerpt_line, head, row};
-use super::{came_and_went, list, rerun};
+use super::{between, came_and_went, list, rerun};
 use crate::records::{BROKEN, Record, Span};
 
 pub fn compat(record: &Record) -> String {
@@ -264,10 +263,6 @@ impl Page<'_> {
 
 fn link(check: &Check) -> String {
     format!("[`{}`](#{})", check.id, check.id.replace('.', ""))
-}
-
-fn between(first: &Version, last: &Version) -> String {
-    if first == last { first.to_string() } else { format!("{first} to {last}") }
 }
 
 fn releases(span: &Span) -> String {

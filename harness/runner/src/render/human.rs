@@ -89,7 +89,8 @@ fn overview(text: &mut String, verdicts: &[Verdict]) {
     text.push('\n');
 }
 
-fn attention(text: &mut String, run: &Run) {
+/// A block for each verdict that is changed, broken or unmeasured.
+pub(super) fn attention(text: &mut String, run: &Run) {
     let troubled = run.results.iter().filter(|verdict| verdict.status >= Status::Unmeasured);
     // A release that could not be fetched has one reason for all its checks.
     let never_ran = |verdict: &Verdict| verdict.evidence.is_none() && verdict.status != Status::Changed;
@@ -97,19 +98,15 @@ fn attention(text: &mut String, run: &Run) {
         never_ran(left) && never_ran(right) && (&left.release, &left.notes) == (&right.release, &right.notes)
     };
     for group in Vec::from_iter(troubled).chunk_by(same_cause) {
-        let (verdict, colour) = (group[0], style(group[0].status));
+        let verdict = group[0];
         let others = if group.len() > 1 { format!(" and {} more", group.len() - 1) } else { String::new() };
         let from = verdict
             .compared_with
             .as_ref()
             .filter(|from| verdict.status == Status::Changed && **from != verdict.release);
         let from = from.map(|from| format!("{from} → ")).unwrap_or_default();
-        let Verdict { status, provider, release, .. } = verdict;
-        let _ = writeln!(
-            text,
-            "{colour}{status}{colour:#}  {BOLD}{}{BOLD:#}{others}  {provider} {from}{release}",
-            printable(&verdict.check)
-        );
+        let subject = format!("{} {from}{}", verdict.provider, verdict.release);
+        text.push_str(&heading(verdict.status, &format!("{}{others}", verdict.check), &subject));
         let _ = writeln!(text, "{}", explain(verdict, run.accepted));
     }
 }
@@ -124,9 +121,7 @@ pub fn explain(verdict: &Verdict, accepted: bool) -> String {
         (None, Some(to)) if verdict.status == Status::New => format!("  {to}, with no value on record\n"),
         _ => String::new(),
     };
-    let mut line = |label: &str, content: &str| {
-        let _ = writeln!(text, "  {:11} {}", format!("{label}:"), content.replace('\n', "\n              "));
-    };
+    let mut line = |label: &str, content: &str| text.push_str(&labelled(label, content));
     verdict.notes.iter().for_each(|note| line(&note.label, &note.text));
     verdict.relied_on.iter().for_each(|source| line("relied on", source));
     if let Some(folder) = &verdict.evidence {
@@ -136,7 +131,10 @@ pub fn explain(verdict: &Verdict, accepted: bool) -> String {
         (Status::Changed, Some(from))
             if from != release && verdict.kind != Kind::Obligation && verdict.value.is_some() =>
         {
-            line("find when", &format!("pinspike bisect {provider} {check} {from} {release}"));
+            line(
+                "find when",
+                &format!("pinspike bisect {provider} {check} {} {}", from.min(release), from.max(release)),
+            );
         }
         (Status::Changed | Status::New, _) if accepted => {}
         (Status::Changed | Status::New, _) => {
@@ -148,4 +146,13 @@ pub fn explain(verdict: &Verdict, accepted: bool) -> String {
         _ => {}
     }
     printable(&text)
+}
+
+pub(super) fn heading(status: Status, check: &str, subject: &str) -> String {
+    let colour = style(status);
+    format!("{colour}{status}{colour:#}  {BOLD}{}{BOLD:#}  {subject}\n", printable(check))
+}
+
+pub(super) fn labelled(label: &str, content: &str) -> String {
+    format!("  {:11} {}\n", format!("{label}:"), content.replace('\n', "\n              "))
 }

@@ -1,18 +1,24 @@
 //! Turning records and results into text.
 
+mod comparison;
 mod compat;
 mod human;
 mod junit;
 mod listing;
 mod markdown;
+mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use semver::Version;
+
+pub use self::comparison::{bisection, diff, diff_markdown, repin, repin_markdown};
 pub use self::compat::compat;
 pub use self::human::{explain, human};
 pub use self::junit::junit;
 pub use self::listing::{listing, listing_markdown};
 pub use self::markdown::markdown;
+pub use self::report::{Sheet, report};
 use crate::Verdict;
 
 const BOLD: anstyle::Style = anstyle::Style::new().bold();
@@ -38,16 +44,20 @@ fn change(from: &str, to: &str, inventory: bool) -> String {
 }
 
 /// A value short enough for a table.
-fn brief(value: &str, inventory: bool) -> String {
+pub(crate) fn brief(value: &str, inventory: bool) -> String {
     if inventory { format!("{} entries", value.split_whitespace().count()) } else { value.to_owned() }
 }
 
 /// The command that runs one check again.
-fn rerun(provider: &str, release: Option<&semver::Version>, check: &str) -> String {
+fn rerun(provider: &str, release: Option<&Version>, check: &str) -> String {
     let release = release.map(|release| format!("@{release}")).unwrap_or_default();
     format!("pinspike check {provider}{release} --only {check}")
 }
 
-fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}
+
+fn between(first: &Version, last: &Version) -> String {
+    if first == last { first.to_string() } else { format!("{first} to {last}") }
 }
