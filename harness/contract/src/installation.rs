@@ -56,10 +56,34 @@ impl Installation {
         &self.home
     }
 
+    /// What the home variable must be for the CLI to run in this home; `None` means unset.
+    ///
+    /// The default home is named only if this process names it too, since a CLI may keep its login
+    /// and its state elsewhere once the variable is set, even to the default.
+    pub fn home_setting(&self) -> Option<&Path> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let is_home = |path: Option<PathBuf>| path.is_some_and(|path| real(&path) == real(&self.home));
+        let implied = is_home(self.identity.usual_home()) && !is_home(self.identity.moved_home());
+        (!implied).then_some(&self.home)
+    }
+
     /// A command that runs the CLI in its config home.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.launcher[0]);
-        command.args(&self.launcher[1..]).env(self.identity.home_variable, &self.home);
+        self.command_for(&self.launcher)
+    }
+
+    /// A command line, program first, to run in this config home.
+    ///
+    /// # Panics
+    ///
+    /// If `argv` is empty.
+    pub fn command_for(&self, argv: &[String]) -> Command {
+        let mut command = Command::new(&argv[0]);
+        match self.home_setting() {
+            Some(home) => command.env(self.identity.home_variable, home),
+            None => command.env_remove(self.identity.home_variable),
+        };
+        command.args(&argv[1..]);
         command
     }
 
@@ -86,12 +110,16 @@ impl Installation {
 impl Identity {
     /// The config home that the CLI itself would use in this environment.
     pub fn own_home(&self) -> Result<PathBuf> {
-        let moved = std::env::var_os(self.home_variable).filter(|home| !home.is_empty());
-        moved
-            .map(PathBuf::from)
-            .or_else(|| std::env::home_dir().map(|home| home.join(self.default_home)))
-            .ok_or_else(|| {
-                Error::invalid("HOME", None, format!("not set, and neither is {}", self.home_variable))
-            })
+        self.moved_home().or_else(|| self.usual_home()).ok_or_else(|| {
+            Error::invalid("HOME", None, format!("not set, and neither is {}", self.home_variable))
+        })
+    }
+
+    fn moved_home(&self) -> Option<PathBuf> {
+        std::env::var_os(self.home_variable).filter(|home| !home.is_empty()).map(PathBuf::from)
+    }
+
+    fn usual_home(&self) -> Option<PathBuf> {
+        std::env::home_dir().map(|home| home.join(self.default_home))
     }
 }

@@ -16,7 +16,8 @@ pub struct Spawn {
     pub effort: Option<String>,
     /// How far to relax the CLI's approvals.
     pub bypass: Option<Bypass>,
-    /// The first prompt, which reaches the model intact.
+    /// The first prompt, which reaches the model intact, but for a space after a word that the CLI
+    /// would otherwise take for its own.
     pub prompt: Option<String>,
 }
 

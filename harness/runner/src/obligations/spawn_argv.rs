@@ -35,7 +35,10 @@ fn spawn_argv(lab: &Lab) -> Result<Observation> {
         let received = fake.calls()?.pop().unwrap_or_default();
         let case = || format!("the CLI received {received:?}");
 
-        agree(format!("{spawn:?}"), &Some(prompt), &received.last().map(String::as_str))
+        // Some CLIs look for a subcommand even after `--`, and only a space after the word stops them.
+        let spaced = |last: &&str| prompt == samples.subcommand && last.strip_suffix(' ') == Some(prompt);
+        let last = received.last().map(String::as_str);
+        agree(format!("{spawn:?}"), &Some(prompt), &last.filter(spaced).map(|_| prompt).or(last))
             .with_context(case)?;
         let flags = &received[..received.len() - 1];
         let could_be_misread = prompt.starts_with('-') || prompt == samples.subcommand;

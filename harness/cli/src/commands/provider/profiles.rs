@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use clap::Args;
 use pinspike_contract::kit::jsonl::MAX_LINE;
@@ -147,18 +146,15 @@ impl Launch {
                 context.profiles()?.for_folder(identity.id, &absolute(Path::new("."))?)?.config_dir.clone()
             }
         };
-        let argv = context.provider.argv(&context.cli(home.clone())?, &self.argv.spawn())?;
+        let cli = context.cli(home.clone())?;
+        let argv = context.provider.argv(&cli, &self.argv.spawn())?;
         if self.dry_run {
-            let home = home.to_string_lossy();
-            let words =
-                [&["env".to_owned(), format!("{}={home}", identity.home_variable)], argv.as_slice()].concat();
-            return context.answer(&json!({"argv": argv, "env": {identity.home_variable: home}}), |_| {
-                shell_line(&words)
-            });
+            let (name, value) = (identity.home_variable, cli.home_setting().map(Path::to_string_lossy));
+            let setting = value.as_ref().map_or(format!("-u{name}"), |home| format!("{name}={home}"));
+            let words = [&["env".to_owned(), setting], argv.as_slice()].concat();
+            return context.answer(&json!({"argv": argv, "env": {name: value}}), |_| shell_line(&words));
         }
         std::fs::create_dir_all(&home).map_err(Error::io("create", &home))?;
-        Err(Error::io("run", Path::new(&argv[0]))(
-            Command::new(&argv[0]).args(&argv[1..]).env(identity.home_variable, &home).exec(),
-        ))
+        Err(Error::io("run", Path::new(&argv[0]))(cli.command_for(&argv).exec()))
     }
 }
