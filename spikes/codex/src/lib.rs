@@ -8,5 +8,6 @@ mod screen;
 mod sessions;
 mod stage;
 mod tools;
+mod upgrade;
 
 pub use self::stage::CodexStage;

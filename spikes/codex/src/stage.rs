@@ -11,7 +11,7 @@ use pinspike_rig::samples::{CoreSamples, ProfileSamples, SessionSamples};
 use pinspike_rig::{Lab, Sight, Spike, Stage, TurnEnd};
 use serde_json::Value;
 
-use crate::{config, core, profiles, rollout, screen, sessions, tools};
+use crate::{config, core, profiles, rollout, screen, sessions, tools, upgrade};
 
 /// The stage for the Codex CLI.
 #[derive(Debug, Clone, Copy)]
@@ -80,6 +80,10 @@ impl Stage for CodexStage {
             .into_iter()
             .flatten()
             .collect()
+    }
+
+    fn upgrade_spikes(&self) -> Vec<Spike> {
+        upgrade::spikes()
     }
 
     fn core_samples(&self) -> CoreSamples {

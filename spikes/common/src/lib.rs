@@ -8,6 +8,7 @@ mod rotation;
 pub mod sessions;
 mod status;
 mod trust;
+pub mod upgrade;
 
 use pinspike_rig::Spike;
 

@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
+use super::text::line_at;
 use crate::{Error, Result};
 
 /// Keeps other writers of ours out of a folder until dropped. Hold it from reading to writing.
@@ -23,10 +24,16 @@ pub fn lock(folder: &Path) -> Result<FolderLock> {
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    absent_as_none(fs::read_to_string(path)).map_err(Error::io("read", path))
+    let Some(bytes) = absent_as_none(fs::read(path)).map_err(Error::io("read", path))? else {
+        return Ok(None);
+    };
+    String::from_utf8(bytes).map(Some).map_err(|error| {
+        let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        Error::invalid(path, Some(line_at(&before, before.len())), "not UTF-8; save the file as UTF-8")
+    })
 }
 
-/// Who may read a file that a plan creates. A file that exists keeps its mode.
+/// Who may read a file that a plan creates. A file that exists keeps its mode, but for a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// As the umask allows.
@@ -35,6 +42,9 @@ pub enum Access {
     Executable,
     /// The owner alone, for a file that may hold secrets.
     Private,
+    /// The same, for a file that is being given a secret: one that exists is closed to all but its
+    /// owner and group.
+    Secret,
 }
 
 /// One file's old and new content. `None` is no file.
@@ -110,7 +120,7 @@ impl Plan {
 pub const STAGING_PREFIX: &str = ".pinspike-new-";
 
 enum Staged {
-    Replace(NamedTempFile, PathBuf),
+    Replace(TempPath, PathBuf),
     Remove(PathBuf),
 }
 
@@ -130,7 +140,7 @@ impl Staged {
         }
         let mode = match access {
             _ if existing.is_some() => 0o600,
-            Access::Private => 0o600,
+            Access::Private | Access::Secret => 0o600,
             Access::Ordinary => 0o666,
             Access::Executable => 0o777,
         };
@@ -143,15 +153,16 @@ impl Staged {
         if let Some(existing) = existing {
             // Only root may give a file away, and only root would otherwise take it.
             let _ = std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
-            file.as_file().set_permissions(existing.permissions())?;
+            let closed = if access == Access::Secret { 0o007 } else { 0 };
+            file.as_file().set_permissions(Permissions::from_mode(existing.mode() & !closed))?;
         }
         file.as_file().sync_data()?;
-        Ok(Self::Replace(file, target))
+        Ok(Self::Replace(file.into_temp_path(), target))
     }
 
     fn commit(self) -> io::Result<()> {
         match self {
-            Self::Replace(file, target) => file.persist(target).map(drop).map_err(|failure| failure.error),
+            Self::Replace(file, target) => file.persist(target).map_err(|failure| failure.error),
             Self::Remove(path) => fs::remove_file(path),
         }
     }
@@ -200,6 +211,25 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&real).unwrap(), "new");
         assert_eq!((mode(&real), mode(&new)), (0o640, 0o600));
+    }
+
+    #[test]
+    fn a_secret_is_not_put_where_everyone_can_read_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::set_permissions(&file, Permissions::from_mode(0o644)).unwrap();
+        let mut plan = Plan::default();
+        plan.write(file.path(), "token", Access::Secret).unwrap();
+        plan.apply().unwrap();
+        assert_eq!(mode(file.path()), 0o640);
+    }
+
+    #[test]
+    fn a_file_in_another_encoding_is_refused_by_line() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, b"a = 1\n# caf\xe9\n").unwrap();
+        assert!(
+            read(file.path()).unwrap_err().to_string().ends_with(":2: not UTF-8; save the file as UTF-8")
+        );
     }
 
     #[test]

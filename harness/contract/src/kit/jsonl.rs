@@ -49,7 +49,9 @@ impl Lines {
             }
             if self.refill()? == 0 {
                 let rest = content(&self.buffer[self.start..self.end]);
-                if serde_json::from_slice::<serde::de::IgnoredAny>(rest).is_err() {
+                let parsed = serde_json::from_slice::<serde::de::IgnoredAny>(rest);
+                // A whole file that no further bytes could make JSON is not being written: it is damaged.
+                if parsed.is_err_and(|error| error.is_eof() || self.offset > 0) {
                     return Ok(None);
                 }
                 break searched;

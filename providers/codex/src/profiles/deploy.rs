@@ -1,7 +1,6 @@
 //! Deploys a profile into AGENTS.md, hooks.json and config.toml.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use pinspike_contract::kit::profiles::Step::{Index, Key};
@@ -87,16 +86,6 @@ fn merge_servers(draft: &mut Draft, path: &Path, profile: &Profile) -> Result<()
                 "MCP server {name:?}: {key:?} is not a setting that pinspike knows, and is written as given"
             ));
         }
-    }
-    let has_secrets = profile
-        .mcp_servers
-        .values()
-        .any(|server| server.contains_key("env") || server.contains_key("http_headers"));
-    if has_secrets && fs::metadata(path).is_ok_and(|file| file.mode() & 0o044 != 0) {
-        draft.note(format!(
-            "others can read {}, and it keeps its mode; if these settings hold secrets, chmod it to 600",
-            path.display()
-        ));
     }
     draft.save(path, file.text())
 }

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use pinspike_contract::kit::process::Output;
 use pinspike_contract::{AuthState, Operation};
 use pinspike_rig::samples::LoginState;
@@ -13,6 +11,7 @@ use pinspike_spikes_common::{status_fact, status_output};
 use serde_json::json;
 
 use crate::config;
+use crate::sessions::issuer::id_token;
 
 const OUT: LoginState = LoginState {
     case: "logged out",
@@ -83,13 +82,7 @@ fn home_with(lab: &Lab, parent: &Path, name: &str, auth: Option<&str>) -> Result
 }
 
 fn chatgpt_login() -> String {
-    let part = |json: serde_json::Value| URL_SAFE_NO_PAD.encode(json.to_string());
-    let token = format!(
-        "{}.{}.unsigned",
-        part(json!({"alg": "none"})),
-        part(json!({"email": "user@example.invalid"}))
-    );
-    json!({"tokens": {"id_token": token, "access_token": "made-up", "refresh_token": "made-up", "account_id": "made-up"}}).to_string()
+    json!({"tokens": {"id_token": id_token(), "access_token": "made-up", "refresh_token": "made-up", "account_id": "made-up"}}).to_string()
 }
 
 fn status_line(stream: &str) -> Option<&str> {

@@ -8,10 +8,10 @@ mod edits;
 mod firing;
 mod gate;
 mod history;
-mod hooks;
+pub mod hooks;
 mod listing;
 mod samples;
-mod server;
+pub mod server;
 mod usage;
 
 use pinspike_rig::Spike;

@@ -1,6 +1,7 @@
 //! A client for `codex app-server`. One launch serves many threads, and each new thread reads the
 //! config and the hooks afresh, so a spike can try several setups for the price of one.
 
+use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -26,10 +27,14 @@ pub struct Server<'lab> {
 
 impl<'lab> Server<'lab> {
     pub fn start(lab: &'lab Lab<'lab>) -> Result<Self> {
+        Self::start_from(lab, lab.command())
+    }
+
+    /// `binary` is the CLI with no arguments.
+    pub fn start_from(lab: &'lab Lab<'lab>, mut binary: Command) -> Result<Self> {
         lab.trust(lab.workspace())?;
         let limits = Limits { time: lab.limits().time * WAITS, ..lab.limits() };
-        let process =
-            Running::start(lab.command().arg("app-server"), limits).map_err(|error| anyhow!("{error}"))?;
+        let process = Running::start(binary.arg("app-server"), limits).map_err(|error| anyhow!("{error}"))?;
         let mut server = Self { lab, process, calls: 0, ended: Vec::new(), approvals_asked: 0 };
         server.call("initialize", json!({ "clientInfo": { "name": "pinspike", "version": "0" } }))?;
         server.send(json!({ "method": "initialized" }));

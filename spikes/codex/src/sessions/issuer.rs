@@ -80,7 +80,7 @@ fn answer(path: &str, user: User, again: bool) -> HttpResponse {
     HttpResponse::json(status, &body)
 }
 
-fn id_token() -> String {
+pub fn id_token() -> String {
     let parts = [r#"{"alg":"none"}"#, r#"{"email":"user@example.invalid"}"#, "unsigned"];
     parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).join(".")
 }

@@ -7,7 +7,7 @@ mod context;
 mod daemon;
 mod defaults;
 mod exec;
-mod issuer;
+pub mod issuer;
 mod login;
 mod sandbox;
 mod title;

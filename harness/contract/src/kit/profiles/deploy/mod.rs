@@ -6,6 +6,7 @@ mod instructions;
 mod ledger;
 mod servers;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub use self::groups::{Approval, unmet_need};
@@ -22,6 +23,8 @@ pub struct Draft<'a> {
     ledger: Ledger,
     /// The files whose strings the diff masks.
     settings: Vec<PathBuf>,
+    /// Whether the file that is about to be saved has been given a secret.
+    adding_secret: bool,
     notes: Vec<String>,
 }
 
@@ -30,7 +33,14 @@ impl Draft<'_> {
     /// private and the diff masks it.
     pub fn save(&mut self, path: &Path, text: &str) -> Result<()> {
         self.settings.push(path.to_owned());
-        self.plan.write(path, text, Access::Private)
+        let secret = std::mem::take(&mut self.adding_secret);
+        if secret && path.metadata().is_ok_and(|file| file.mode() & 0o004 != 0) {
+            self.note(format!(
+                "{} gets settings that may be secret, so it is closed to other users",
+                path.display()
+            ));
+        }
+        self.plan.write(path, text, if secret { Access::Secret } else { Access::Private })
     }
 
     /// Tells the user something.
@@ -73,6 +83,7 @@ fn draft(
         plan: Plan::default(),
         ledger: before.clone(),
         settings: Vec::new(),
+        adding_secret: false,
         notes: Vec::new(),
     };
     fill(&mut draft)?;

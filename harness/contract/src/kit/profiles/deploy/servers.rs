@@ -69,6 +69,8 @@ impl Draft<'_> {
                 return Err(Error::refused(Refusal::NotOurs, message));
             }
             let merged = merge(present, declared, deployed.get(name));
+            let may_be_secret = |key: &String| key == "env" || key.ends_with("headers");
+            self.adding_secret |= present != Some(&merged) && declared.keys().any(may_be_secret);
             file.put(&[table, name], Some(&merged))?;
             self.ledger.mcp_servers.insert(name.clone(), declared.keys().cloned().collect());
         }
