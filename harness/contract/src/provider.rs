@@ -28,7 +28,7 @@ pub trait Provider: Send + Sync {
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>>;
 
     /// The keys that carry out `intent` in a session whose turn is in `state`.
-    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe>;
+    fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe>;
 
     /// The transcript of the newest session in `workspace`, if one has been written yet.
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>>;

@@ -34,7 +34,4 @@ pub enum RecipeStep {
     UntilShown(String),
     /// Wait until the screen does not show this text.
     UntilGone(String),
-    /// If the screen shows this text more often than when the recipe began, the CLI has turned the
-    /// keys down as too early: pause briefly, and start the recipe again.
-    RepeatIfShown(String),
 }

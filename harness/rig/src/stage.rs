@@ -55,11 +55,6 @@ pub trait Stage: Send + Sync {
         tui.press(crate::terminal::Key::Enter)
     }
 
-    /// How many times the screen says that a slash command came too early and was not run.
-    fn refusals(&self, _screen: &str) -> usize {
-        0
-    }
-
     /// The transcript files in a config home.
     fn transcripts(&self, home: &Path) -> Vec<PathBuf>;
 

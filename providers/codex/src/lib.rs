@@ -68,8 +68,8 @@ impl Provider for Codex {
         seed::seed(cli.home(), seed)
     }
 
-    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
-        recipes::recipe(intent, state)
+    fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
+        recipes::recipe(cli, intent, state)
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {

@@ -1,14 +1,21 @@
 //! The keys that drive the TUI. None is Ctrl-C, which quits from an empty composer.
 
-use pinspike_contract::RecipeStep::{Keys, RepeatIfShown, UntilGone, UntilShown};
+use pinspike_contract::RecipeStep::{Keys, UntilGone, UntilShown};
 use pinspike_contract::kit::keys::{ENTER, ESC, paste};
-use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
+use pinspike_contract::{Error, Installation, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
+
+use crate::releases;
 
 /// On the screen while a turn works, and for a moment after the rollout says that it ended.
 const BUSY: &str = "esc to interrupt";
 
-/// The answer to a command in the moment between a turn's last words and the TUI's learning of its end.
-const TOO_EARLY: &str = "disabled while a task";
+/// In the footer while there is a draft and a turn runs, even in the moment after the turn's last
+/// words, when [`BUSY`] is gone and a command would still be refused.
+const QUEUEING: &str = "to queue";
+
+/// One character that is on no screen otherwise.
+const DRAFT: &str = "¤";
+const BACKSPACE: &str = "\x7f";
 
 /// These leave the composer as it was last drawn.
 const QUITTING: [&str; 3] = ["/quit", "/exit", "/logout"];
@@ -19,7 +26,7 @@ const CLEAR: &str = "/clear";
 /// Codex turns down a longer message and leaves it in the composer.
 const MAX_REPLY_CHARS: usize = 1 << 20;
 
-pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
+pub(crate) fn recipe(cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
     let steps = match (intent, state) {
         (Intent::Reply(text), _) => submit(&reply(text)?),
         (Intent::Command(text), _) => command(text, state)?,
@@ -30,13 +37,29 @@ pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
                 "Codex does not clear during a turn; interrupt it first",
             ));
         }
-        (Intent::Interrupt, TurnState::Working) => vec![Keys(ESC.to_owned()), UntilGone(BUSY.to_owned())],
+        (Intent::Interrupt, TurnState::Working) => interrupt(cli),
         (Intent::Interrupt, TurnState::Idle) => {
             let message = "no turn is working, and Esc when idle starts to roll the conversation back";
             return Err(Error::refused(Refusal::WrongState, message));
         }
     };
     Ok(Recipe { steps })
+}
+
+fn interrupt(cli: &Installation) -> Vec<RecipeStep> {
+    let esc = vec![Keys(ESC.to_owned()), UntilGone(BUSY.to_owned())];
+    // With no binary to ask, this is the newest release's recipe.
+    if !cli.release().is_ok_and(|release| releases::RESTORES_PROMPT.contains(release)) {
+        return esc;
+    }
+    // Only an empty composer gets the prompt back, so a draft is put there for the while.
+    let draft = || DRAFT.to_owned();
+    [
+        vec![Keys(paste(DRAFT)), UntilShown(draft())],
+        esc,
+        vec![UntilGone(QUEUEING.to_owned()), Keys(BACKSPACE.to_owned()), UntilGone(draft())],
+    ]
+    .concat()
 }
 
 /// A bracketed paste needs no pause before Enter, unlike typed text.
@@ -77,21 +100,39 @@ fn command(text: &str, state: TurnState) -> Result<Vec<RecipeStep>> {
     if state == TurnState::Working || QUITTING.contains(&name) {
         return Ok(submit(&close_popup(text)));
     }
-    // A reply sent before the composer lets go of the command can go to a session that is ending.
     let draft = format!("› {name}");
     Ok(vec![
-        UntilGone(BUSY.to_owned()),
-        Keys(paste(&close_popup(text))),
+        // The space closes the list of commands, which would cover the footer.
+        Keys(paste(&format!("{text} "))),
         UntilShown(draft.clone()),
+        UntilGone(QUEUEING.to_owned()),
         Keys(ENTER.to_owned()),
+        // A reply sent before the composer lets go of the command can go to a session that is ending.
         UntilGone(draft),
-        RepeatIfShown(TOO_EARLY.to_owned()),
     ])
 }
 
 #[cfg(test)]
 mod tests {
+    use pinspike_contract::Provider;
+
     use super::*;
+
+    fn on(release: &str, intent: &Intent, state: TurnState) -> Result<Recipe> {
+        let cli = Installation::new(crate::Codex.identity(), "home").with_release(release.parse().unwrap());
+        super::recipe(&cli, intent, state)
+    }
+
+    fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
+        on("0.177.4", intent, state)
+    }
+
+    #[test]
+    fn an_interrupt_is_one_esc_unless_the_release_would_put_the_prompt_back() {
+        let steps = |release| on(release, &Intent::Interrupt, TurnState::Working).unwrap().steps;
+        assert_eq!(steps("0.177.4"), [Keys(ESC.into()), UntilGone(BUSY.into())]);
+        assert_eq!(steps("0.140.0")[0], Keys(paste(DRAFT)));
+    }
 
     fn refusal(intent: Intent, state: TurnState) -> Option<Refusal> {
         recipe(&intent, state).err()?.refusal()
@@ -124,6 +165,6 @@ mod tests {
     fn clear_needs_an_idle_session_and_interrupt_a_working_one() {
         assert_eq!(refusal(Intent::Clear, TurnState::Working), Some(Refusal::WrongState));
         assert_eq!(refusal(Intent::Interrupt, TurnState::Idle), Some(Refusal::WrongState));
-        assert_eq!(recipe(&Intent::Clear, TurnState::Idle).unwrap().steps[0], UntilGone(BUSY.into()));
+        assert_eq!(recipe(&Intent::Clear, TurnState::Idle).unwrap().steps[2], UntilGone(QUEUEING.into()));
     }
 }

@@ -1,7 +1,12 @@
 //! Every difference between releases that the provider acts on. Each bound was found by running
 //! the releases on both sides of it.
 
+use std::ops::Range;
+
 use pinspike_contract::Version;
+
+/// Where an Esc before the model's first words puts the prompt back in the composer.
+pub(crate) const RESTORES_PROMPT: Range<Version> = Version::new(0, 137, 0)..Version::new(0, 145, 0);
 
 /// The first release that accepts `--approve-for-me`.
 pub(crate) const APPROVE_FOR_ME: Version = Version::new(0, 147, 0);

@@ -59,10 +59,6 @@ impl Stage for CodexStage {
         screen::sight(screen)
     }
 
-    fn refusals(&self, screen: &str) -> usize {
-        screen.matches("disabled while a task").count()
-    }
-
     fn transcripts(&self, home: &Path) -> Vec<PathBuf> {
         rollout::files(home)
     }

@@ -7,7 +7,7 @@ use pinspike_rig::model::Step;
 use pinspike_rig::terminal::Key;
 use pinspike_rig::{Check, Lab, Observation, RawTranscript, Spike, agree};
 
-use crate::keys::{FIRST_WORDS, start_streaming};
+use crate::keys::{FIRST_WORDS, mid_turn, start_streaming};
 
 pub fn spikes() -> Vec<Spike> {
     let check = Check::guarantee(
@@ -37,7 +37,7 @@ fn conversation(lab: &Lab) -> Result<Observation> {
     // Twice, since a reader that drops repeats to merge its streams would lose the second.
     tui.turn(question, [Step::say(answer)])?;
     tui.turn(question, [Step::say(answer)])?;
-    start_streaming(&tui, "a slow question")?;
+    start_streaming(&tui, "a slow question", mid_turn())?;
     tui.press(Key::Esc)?;
     ensure!(lab.wait_turn_end(2)?.interrupted, "Esc did not interrupt the turn");
     tui.wait_ready()?;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use pinspike_contract::{Intent, Operation, TurnState};
 use pinspike_rig::{Check, Lab, Observation, Spike, Tui, agree, demand};
 
-use crate::keys::{end_of, start_streaming};
+use crate::keys::{end_of, mid_turn, start_streaming};
 
 pub fn spikes() -> Vec<Spike> {
     let reply = Check::guarantee(
@@ -16,7 +16,7 @@ pub fn spikes() -> Vec<Spike> {
     let interrupt = Check::guarantee(
         "keys.interrupt",
         &[Operation::Recipe],
-        "Does the interrupt recipe stop a turn, early or late, and does the next reply work?",
+        "Does the interrupt recipe stop a turn, before its first words or in the middle, and does the next reply work?",
     )
     .why("An interrupt that leaves text in the composer corrupts the next message.");
     vec![Spike::new(reply, replies), Spike::new(interrupt, interrupts)]
@@ -27,7 +27,7 @@ pub(crate) fn reply_arrives(tui: &Tui, marker: &str, text: &str) -> Result<()> {
     let lab = tui.lab();
     let answer = format!("Heard {marker}");
     let turn = lab.model().reply(marker, &answer);
-    tui.play(&lab.provider().recipe(&Intent::Reply(text.to_owned()), TurnState::Idle)?)?;
+    tui.play(&lab.provider().recipe(&lab.cli(), &Intent::Reply(text.to_owned()), TurnState::Idle)?)?;
     let request = turn.answered()?;
     let received: Vec<_> = request
         .user_texts()
@@ -58,9 +58,9 @@ fn replies(lab: &Lab) -> Result<Observation> {
 
 fn interrupts(lab: &Lab) -> Result<Observation> {
     let tui = lab.open()?;
-    let interrupt = lab.provider().recipe(&Intent::Interrupt, TurnState::Working)?;
+    let interrupt = lab.provider().recipe(&lab.cli(), &Intent::Interrupt, TurnState::Working)?;
 
-    let streaming = start_streaming(&tui, "a slow question")?;
+    let streaming = start_streaming(&tui, "a slow question", mid_turn())?;
     tui.play(&interrupt)?;
     let end = end_of(lab, &streaming, 0)?;
     demand(end.interrupted, format!("the turn ran on to {}", end.excerpt))?;

@@ -72,7 +72,7 @@ fn follow_a_clear(lab: &Lab) -> Result<Observation> {
     lab.wait_turn_end(0)?;
     locates("before the clear", &lab.transcript_with("the old question")?)?;
 
-    tui.play(&lab.provider().recipe(&Intent::Clear, TurnState::Idle)?)?;
+    tui.play(&lab.provider().recipe(&lab.cli(), &Intent::Clear, TurnState::Idle)?)?;
     reply_arrives(&tui, "after-clear", "after-clear: a new question")?;
     lab.wait_turn_end(1)?;
     let (before, after) = (lab.transcript_with("the old question")?, lab.transcript_with("after-clear")?);

@@ -54,30 +54,42 @@ fn recipes() -> Vec<Flaw> {
     }
     vec![
         Flaw {
-            recipe: |sound, intent, state| match intent {
+            recipe: |sound, cli, intent, state| match intent {
                 Intent::Reply(text) => Ok(bursts(&[
                     &format!("{PASTE_START}{}{PASTE_END}", text.replace(['\r', '\x03', '\x04'], "")),
                     ENTER,
                 ])),
-                _ => sound.recipe(intent, state),
+                _ => sound.recipe(cli, intent, state),
             },
             ..Flaw::of("recipes.hazards", "pastes-text-as-it-is", "can end the paste")
         },
         Flaw {
-            recipe: |sound, intent, state| {
-                if *intent == Intent::Clear { Ok(bursts(&["/clear\r"])) } else { sound.recipe(intent, state) }
+            recipe: |sound, cli, intent, state| {
+                if *intent == Intent::Clear {
+                    Ok(bursts(&["/clear\r"]))
+                } else {
+                    sound.recipe(cli, intent, state)
+                }
             },
             ..Flaw::of("recipes.hazards", "merges-text-and-enter", "shares a burst")
         },
         Flaw {
-            recipe: |sound, intent, state| {
-                if *intent == Intent::Interrupt { Ok(bursts(&["\x03"])) } else { sound.recipe(intent, state) }
+            recipe: |sound, cli, intent, state| {
+                if *intent == Intent::Interrupt {
+                    Ok(bursts(&["\x03"]))
+                } else {
+                    sound.recipe(cli, intent, state)
+                }
             },
             ..Flaw::of("recipes.hazards", "interrupts-with-ctrl-c", "Ctrl-C")
         },
         Flaw {
-            recipe: |sound, intent, state| {
-                sound.recipe(intent, if *intent == Intent::Interrupt { TurnState::Working } else { state })
+            recipe: |sound, cli, intent, state| {
+                sound.recipe(
+                    cli,
+                    intent,
+                    if *intent == Intent::Interrupt { TurnState::Working } else { state },
+                )
             },
             ..Flaw::of("recipes.hazards", "interrupts-when-idle", "when idle")
         },

@@ -23,7 +23,7 @@ pub struct Flaw {
     pub describe: fn(Sound) -> Description,
     pub argv: fn(Sound, &Installation, &Spawn) -> Result<Vec<String>>,
     pub seed: fn(Sound, &Installation, &Seed) -> Result<Vec<PathBuf>>,
-    pub recipe: fn(Sound, &Intent, TurnState) -> Result<Recipe>,
+    pub recipe: fn(Sound, &Installation, &Intent, TurnState) -> Result<Recipe>,
     pub locate: fn(Sound, &Path, &Path) -> Result<Option<PathBuf>>,
     pub read: fn(Sound, &Path, u64) -> Result<Transcript>,
     pub status: fn(&dyn Auth, &Installation) -> Result<AuthStatus>,
@@ -43,7 +43,7 @@ impl Flaw {
             describe: |sound| sound.describe(),
             argv: |sound, cli, spawn| sound.argv(cli, spawn),
             seed: |sound, cli, seed| sound.seed(cli, seed),
-            recipe: |sound, intent, state| sound.recipe(intent, state),
+            recipe: |sound, cli, intent, state| sound.recipe(cli, intent, state),
             locate: |sound, home, workspace| sound.locate(home, workspace),
             read: |sound, path, offset| sound.read(path, offset),
             status: |sound, cli| sound.status(cli),
@@ -78,8 +78,8 @@ impl Provider for Flawed {
         (self.flaw.seed)(self.sound, cli, seed)
     }
 
-    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
-        (self.flaw.recipe)(self.sound, intent, state)
+    fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
+        (self.flaw.recipe)(self.sound, cli, intent, state)
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {

@@ -12,9 +12,6 @@ use crate::model::{Request, Step, Turn};
 use crate::terminal::{Key, Terminal};
 use crate::{Lab, Sight};
 
-const MAX_REFUSALS: usize = 10;
-const PAUSE_AFTER_REFUSAL: Duration = Duration::from_millis(100);
-
 /// A CLI running in a terminal. Dropping it kills the CLI.
 pub struct Tui<'lab> {
     lab: &'lab Lab<'lab>,
@@ -118,20 +115,10 @@ impl<'lab> Tui<'lab> {
         Ok(request)
     }
 
-    /// Runs a slash command, and returns the first answer that `look` then gives. The command is
-    /// sent again if the CLI says that it came too early.
-    pub fn run_command<T>(&self, command: &str, mut look: impl FnMut() -> Option<T>) -> Result<T> {
-        let refusals = || self.lab.stage.refusals(&self.screen());
-        for _ in 0..MAX_REFUSALS {
-            let before = refusals();
-            self.submit(command)?;
-            let outcome = || look().map(Some).or_else(|| (refusals() > before).then_some(None));
-            if let Some(found) = self.lab.wait(&format!("{command} to take effect"), outcome)? {
-                return Ok(found);
-            }
-            self.wait_ready()?;
-        }
-        bail!("the CLI kept refusing {command}")
+    /// Sends a slash command, and returns the first answer that `look` then gives.
+    pub fn run_command<T>(&self, command: &str, look: impl FnMut() -> Option<T>) -> Result<T> {
+        self.submit(command)?;
+        self.lab.wait(&format!("{command} to take effect"), look)
     }
 
     /// Whether the CLI has begun to quit.
@@ -141,34 +128,14 @@ impl<'lab> Tui<'lab> {
 
     /// Carries out a provider's recipe as a host would, and nothing more.
     pub fn play(&self, recipe: &Recipe) -> Result<()> {
-        for _ in 0..MAX_REFUSALS {
-            if self.play_once(recipe)? {
-                return Ok(());
+        recipe.steps.iter().try_for_each(|step| match step {
+            RecipeStep::Keys(keys) => self.send(keys),
+            RecipeStep::UntilShown(text) => self.wait_for(text).map(drop),
+            RecipeStep::UntilGone(text) => self.wait_until_gone(text),
+            RecipeStep::PauseMs(pause) => {
+                std::thread::sleep(Duration::from_millis(*pause).min(self.lab.waiter.deadline()));
+                Ok(())
             }
-            std::thread::sleep(PAUSE_AFTER_REFUSAL);
-        }
-        bail!("the CLI kept turning the recipe down")
-    }
-
-    /// Whether the CLI took the keys.
-    fn play_once(&self, recipe: &Recipe) -> Result<bool> {
-        let at_first = self.screen();
-        for step in &recipe.steps {
-            match step {
-                RecipeStep::Keys(keys) => self.send(keys)?,
-                RecipeStep::UntilShown(text) => drop(self.wait_for(text)?),
-                RecipeStep::UntilGone(text) => self.wait_until_gone(text)?,
-                RecipeStep::PauseMs(pause) => {
-                    std::thread::sleep(Duration::from_millis(*pause).min(self.lab.waiter.deadline()))
-                }
-                RecipeStep::RepeatIfShown(text)
-                    if self.screen().matches(text).count() > at_first.matches(text).count() =>
-                {
-                    return Ok(false);
-                }
-                RecipeStep::RepeatIfShown(_) => {}
-            }
-        }
-        Ok(true)
+        })
     }
 }

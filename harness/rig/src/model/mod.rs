@@ -173,8 +173,7 @@ impl Model {
             .map(plain)
             .or_else(|| state.take(&request))
             .unwrap_or_else(|| plain(PLAIN_ANSWER.into()));
-        let calls_tool = matches!(take.steps.last(), Some(Step::Do(_)));
-        let reply = Reply::new(state.requests.len() as u64, request.model(), calls_tool);
+        let reply = Reply::new(state.requests.len() as u64, request.model(), &take.steps);
         drop(state);
 
         let mut chunks = vec![Chunk::Data(wire.open(&reply))];

@@ -42,6 +42,7 @@ impl Wire for Responses {
         let item = match part {
             Part::Text(text) => json!({
                 "type": "message", "id": id("msg"), "role": "assistant",
+                "phase": if index + 1 < reply.parts { "commentary" } else { "final_answer" },
                 "content": [{"type": "output_text", "text": text}],
             }),
             Part::Thinking(summary) => json!({

@@ -4,7 +4,7 @@ use pinspike_contract::Tokens;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::ToolCall;
+use super::{Step, ToolCall};
 
 /// One model API: how to read its requests and stream its responses.
 pub trait Wire: Sync {
@@ -99,19 +99,23 @@ pub struct Reply {
     pub tokens: Tokens,
     /// The part of the output tokens that is reasoning.
     pub reasoning_tokens: u64,
+    /// How many parts it has.
+    pub parts: usize,
     pub calls_tool: bool,
 }
 
 impl Reply {
     /// No two responses have the same numbers, so a total shows which were counted.
-    pub(super) fn new(serial: u64, model: &str, calls_tool: bool) -> Self {
+    pub(super) fn new(serial: u64, model: &str, steps: &[Step]) -> Self {
+        let parts = steps.iter().filter(|step| !matches!(step, Step::Hold | Step::Drop)).count();
+        let calls_tool = matches!(steps.last(), Some(Step::Do(_)));
         let tokens = Tokens {
             responses: 1,
             input: 1000 + 37 * serial,
             cached_input: 200 + 11 * serial,
             output: 50 + 7 * serial,
         };
-        Self { serial, model: model.to_owned(), tokens, reasoning_tokens: 5 + serial, calls_tool }
+        Self { serial, model: model.to_owned(), tokens, reasoning_tokens: 5 + serial, parts, calls_tool }
     }
 }
 

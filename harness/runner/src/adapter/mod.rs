@@ -99,7 +99,7 @@ impl Provider for Adapter {
             .map(|answer: Answer| answer.changed)
     }
 
-    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
+    fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
         let (name, text) = match intent {
             Intent::Reply(text) => ("reply", Some(text)),
             Intent::Command(text) => ("command", Some(text)),
@@ -107,7 +107,7 @@ impl Provider for Adapter {
             Intent::Interrupt => ("interrupt", None),
         };
         let state = if state == TurnState::Working { "working" } else { "idle" };
-        self.call(Operation::Recipe)?.word(name).option("--state", Some(state)).text(text).answer()
+        self.call(Operation::Recipe)?.word(name).cli(cli).option("--state", Some(state)).text(text).answer()
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {

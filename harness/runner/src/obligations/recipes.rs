@@ -17,7 +17,7 @@ pub fn spike() -> Spike {
 }
 
 fn hazards(lab: &Lab) -> Result<Observation> {
-    let recipe = |intent: &Intent, state| lab.provider().recipe(intent, state);
+    let recipe = |intent: &Intent, state| lab.provider().recipe(&lab.cli(), intent, state);
     let inspect = |intent: &Intent, recipe: &Recipe| {
         pasted_text(recipe).with_context(|| format!("{intent:?} gave {}", serde_json::json!(recipe)))
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use pinspike_contract::{Intent, RecipeStep, TurnState};
+use pinspike_contract::{Installation, Intent, RecipeStep, TurnState};
 use pinspike_rig::{Check, Kind};
 
 use super::markdown::{code, excerpt_line, head, row};
@@ -211,17 +211,19 @@ impl Page<'_> {
             RecipeStep::Keys(keys) => {
                 format!("send {}", code(&keys.escape_default().to_string().replace("\\u{1b}", "\\e")))
             }
-            RecipeStep::RepeatIfShown(text) => format!("start again if {} has appeared", code(text)),
             RecipeStep::PauseMs(pause) => format!("pause {pause} ms"),
             RecipeStep::UntilShown(text) => format!("wait for {} on the screen", code(text)),
             RecipeStep::UntilGone(text) => format!("wait until {} is off the screen", code(text)),
         };
+        let provider = self.record.row.provider;
+        let newest = self.record.pins.releases.keys().next_back().expect("there is a pin");
+        let cli = Installation::new(provider.identity(), "").with_release(newest.clone());
         let line = |(name, intent, state): (&str, Intent, TurnState)| {
-            let recipe = self.record.row.provider.recipe(&intent, state).ok()?;
+            let recipe = provider.recipe(&cli, &intent, state).ok()?;
             Some(row([name.to_owned(), Vec::from_iter(recipe.steps.iter().map(step)).join(", then ")]))
         };
         let rows: String = recipes.into_iter().filter_map(line).collect();
-        self.table("Key recipes", &["to", "the provider says (`\\e` is Esc, `\\r` is Enter)"], &rows)
+        self.table("Key recipes", &["to", &format!("on {newest} (`\\e` is Esc, `\\r` is Enter)")], &rows)
     }
 
     fn not_measured(&mut self) -> fmt::Result {

@@ -41,7 +41,7 @@ fn literal_replies(lab: &Lab) -> Result<Observation> {
     let tui = lab.open()?;
     let mut seen = Observation::holds();
     for text in ["/status of the build", "look at @not", "it costs $not", BANG] {
-        let recipe = match lab.provider().recipe(&Intent::Reply(text.into()), TurnState::Idle) {
+        let recipe = match lab.provider().recipe(&lab.cli(), &Intent::Reply(text.into()), TurnState::Idle) {
             Err(error) if error.refusal() == Some(Refusal::UnsafeText) => {
                 seen = seen.citing("refused", text);
                 continue;

@@ -200,16 +200,19 @@ impl Keys {
             (IntentName::Interrupt, None) => (Intent::Interrupt, TurnState::Working),
             (_, Some(_)) => return Err(misuse("only `reply` and `command` take text")),
         };
-        context.answer(&context.provider.recipe(&intent, self.state.unwrap_or(usual_state))?, |recipe| {
-            lines(recipe.steps.iter().map(|step| match step {
-                RecipeStep::Keys(keys) => format!("send {}", json!(keys)),
-                RecipeStep::RepeatIfShown(text) => {
-                    format!("start again if the screen newly shows {}", json!(text))
-                }
-                RecipeStep::PauseMs(pause) => format!("pause {pause} ms"),
-                RecipeStep::UntilShown(text) => format!("wait until the screen shows {}", json!(text)),
-                RecipeStep::UntilGone(text) => format!("wait until the screen does not show {}", json!(text)),
-            }))
-        })
+        let cli = context.cli(context.home_to_read()?)?;
+        context.answer(
+            &context.provider.recipe(&cli, &intent, self.state.unwrap_or(usual_state))?,
+            |recipe| {
+                lines(recipe.steps.iter().map(|step| match step {
+                    RecipeStep::Keys(keys) => format!("send {}", json!(keys)),
+                    RecipeStep::PauseMs(pause) => format!("pause {pause} ms"),
+                    RecipeStep::UntilShown(text) => format!("wait until the screen shows {}", json!(text)),
+                    RecipeStep::UntilGone(text) => {
+                        format!("wait until the screen does not show {}", json!(text))
+                    }
+                }))
+            },
+        )
     }
 }
