@@ -1,1 +1,110 @@
 //! Spawn, seed, drive, read and meter Claude Code.
+//!
+//! [`ClaudeCode`] implements [`Provider`]; the types are those of [`pinspike_contract`].
+//!
+//! ```
+//! use pinspike_claude_code::ClaudeCode;
+//! use pinspike_contract::{Installation, Provider, Seed, Spawn};
+//!
+//! # let (home, workspace) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! # let (home, workspace) = (home.path(), workspace.path());
+//! let cli = Installation::new(ClaudeCode.identity(), home);
+//! ClaudeCode.seed(&cli, &Seed::new(workspace))?;
+//! let argv = ClaudeCode.argv(&cli, &Spawn { prompt: Some("Fix the build".into()), ..Spawn::default() })?;
+//! assert_eq!(argv, ["claude", "--", "Fix the build"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![warn(missing_docs)]
+
+mod attribution;
+mod auth;
+mod profiles;
+mod prompt;
+mod recipes;
+mod seed;
+mod spawn;
+mod state_file;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+
+use pinspike_contract::{
+    Auth, Capabilities, Deployer, Description, Hooks, Identity, Installation, Intent, Meter, Operation,
+    Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
+};
+
+/// The provider for Claude Code. It offers no login flow and no model catalog: both need an account.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ClaudeCode;
+
+impl Provider for ClaudeCode {
+    fn describe(&self) -> Description {
+        use Operation::*;
+        Description {
+            operations: [
+                Describe, Argv, Launch, Seed, Recipe, Locate, Read, Usage, Status, Logout, Hook, Deploy,
+                Doctor,
+            ]
+            .into(),
+            capabilities: Capabilities {
+                follow: true,
+                skill_discovery: seed::PLACES.skill_discovery,
+                ..Capabilities::default()
+            },
+            context_file: Some(seed::PLACES.context_file.to_owned()),
+            scrub_patterns: attribution::PATTERNS.map(str::to_owned).into(),
+            login_flow: None,
+        }
+    }
+
+    fn identity(&self) -> Identity {
+        Identity {
+            id: "claude-code",
+            title: "Claude Code",
+            command: "claude",
+            home_variable: "CLAUDE_CONFIG_DIR",
+            default_home: ".claude",
+            release: |output| {
+                output
+                    .lines()
+                    .find_map(|line| Version::parse(line.trim().strip_suffix(" (Claude Code)")?).ok())
+            },
+        }
+    }
+
+    fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
+        spawn::argv(cli, spawn)
+    }
+
+    fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
+        seed::seed(cli, seed)
+    }
+
+    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
+        recipes::recipe(intent, state)
+    }
+
+    fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
+        transcript::locate(home, workspace)
+    }
+
+    fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript> {
+        transcript::read(transcript, offset)
+    }
+
+    fn auth(&self) -> Option<&dyn Auth> {
+        Some(self)
+    }
+
+    fn meter(&self) -> Option<&dyn Meter> {
+        Some(self)
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+
+    fn deployer(&self) -> Option<&dyn Deployer> {
+        Some(self)
+    }
+}

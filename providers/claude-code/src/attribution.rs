@@ -1,0 +1,19 @@
+//! Keeping Claude Code's name out of commits and pull requests: at the source, and after the fact.
+
+use serde_json::{Value, json};
+
+/// The setting that holds the lines which the model is told to add.
+pub(crate) const SETTING: &str = "attribution";
+
+/// That setting's value for no lines, which also drops the instruction.
+pub(crate) fn none() -> Value {
+    json!({ "commit": "", "pr": "" })
+}
+
+/// Claude is also a given name, so a co-author is known by the address and never by the name.
+pub(crate) const PATTERNS: [&str; 4] = [
+    r"^[[:space:]]*co-authored-by:.*[:<[:space:]]noreply@anthropic\.com[>[:space:]]*$",
+    r"^[[:space:]]*co-authored-by:.*claude\[bot\]",
+    "^[^[:alnum:]]*generated with[^[:alnum:]]*claude code[^[:alnum:]]",
+    "^[^[:alnum:]]*generated with[^[:alnum:]]*claude code$",
+];

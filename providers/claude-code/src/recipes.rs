@@ -1,0 +1,63 @@
+//! The keys that drive the TUI. None is Ctrl-C, and none waits for the footer's hints, which a
+//! draft or a status line of the user's hides.
+
+use pinspike_contract::RecipeStep::{Keys, PauseMs, UntilGone, UntilShown};
+use pinspike_contract::kit::keys::{ENTER, ESC, paste};
+use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
+
+use crate::prompt;
+
+/// An Enter that comes while a paste is being taken in is lost, and one that comes with an Esc
+/// makes a chord of it.
+const SETTLE_MS: u64 = 300;
+
+/// One character that is on no screen otherwise.
+const DRAFT: &str = "⸮";
+const BACKSPACE: &str = "\x7f";
+
+pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
+    let wrong_state = |message| Err(Error::refused(Refusal::WrongState, message));
+    let steps = match (intent, state) {
+        (Intent::Reply(text), _) => prompt::check(text).map(|()| submit(&prompt::for_composer(text)))?,
+        (Intent::Command(text), _) => command(text)?,
+        (Intent::Clear, TurnState::Idle) => command("/clear")?,
+        (Intent::Interrupt, TurnState::Working) => interrupt(),
+        (Intent::Clear, TurnState::Working) => {
+            return wrong_state("Claude Code would clear only when the turn ends; interrupt it first");
+        }
+        (Intent::Interrupt, TurnState::Idle) => {
+            return wrong_state("no turn is working, and a second Esc when idle opens the rewind menu");
+        }
+    };
+    Ok(Recipe { steps })
+}
+
+fn submit(text: &str) -> Vec<RecipeStep> {
+    vec![Keys(paste(text)), PauseMs(SETTLE_MS), Keys(ENTER.into())]
+}
+
+fn command(text: &str) -> Result<Vec<RecipeStep>> {
+    match text.strip_prefix('/') {
+        Some(name) if name.starts_with(char::is_alphanumeric) && !name.contains(char::is_control) => {
+            Ok(submit(&prompt::close_last_word(text)))
+        }
+        _ => Err(Error::refused(
+            Refusal::UnsafeText,
+            "a command is a slash and a name, with any arguments on that line",
+        )),
+    }
+}
+
+/// An Esc before the model's first words puts the prompt back in an empty composer, where the next
+/// reply would be added to it, and leaves no trace in the transcript. With a draft there, it is an
+/// interrupt like any other.
+fn interrupt() -> Vec<RecipeStep> {
+    vec![
+        Keys(DRAFT.into()),
+        UntilShown(DRAFT.into()),
+        Keys(ESC.into()),
+        PauseMs(SETTLE_MS),
+        Keys(BACKSPACE.into()),
+        UntilGone(DRAFT.into()),
+    ]
+}

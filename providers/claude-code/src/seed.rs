@@ -1,0 +1,53 @@
+//! Prepares a workspace: trust in the state file, no attribution, and the host's context and skills.
+
+use std::path::{Path, PathBuf};
+
+use pinspike_contract::kit::files::{Access, Plan};
+use pinspike_contract::kit::profiles::JsonFile;
+use pinspike_contract::kit::profiles::Step::Key;
+use pinspike_contract::kit::sessions::workspace::{Places, Workspace};
+use pinspike_contract::{Installation, Result, Seed};
+
+use crate::attribution;
+use crate::state_file::{self, Lock};
+
+pub(crate) const PLACES: Places =
+    Places { context_file: "CLAUDE.local.md", skills_folder: ".claude/skills", skill_discovery: true };
+
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
+    let state_files = state_file::paths_in_use(cli);
+    let mut workspace = Workspace::open(&seed.workspace, &state_files)?;
+    let mut plan = Plan::default();
+    plan_no_attribution(&mut plan, &mut workspace)?;
+    workspace.plan_seed(&mut plan, seed, PLACES)?;
+
+    let _locks = state_files.iter().map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
+    for path in &state_files {
+        plan_trust(&mut plan, path, workspace.root())?;
+    }
+    workspace.apply(plan)
+}
+
+/// A `false` is no refusal: Claude Code writes it for any folder that it has not asked about.
+fn plan_trust(plan: &mut Plan, path: &Path, workspace: &str) -> Result<()> {
+    let mut state = JsonFile::read(path)?;
+    state.set(&[Key("projects"), Key(workspace), Key("hasTrustDialogAccepted")], &true.into())?;
+    // Without this, a first session opens at the choice of a theme.
+    state.set(&[Key("hasCompletedOnboarding")], &true.into())?;
+    plan.write(path, state.text(), Access::Private)
+}
+
+/// Lines that the user chose in that file stay, and so does a file that the repository tracks.
+fn plan_no_attribution(plan: &mut Plan, workspace: &mut Workspace) -> Result<()> {
+    if workspace.tracks(LOCAL_SETTINGS)? {
+        return Ok(());
+    }
+    let mut settings = JsonFile::read(&Path::new(workspace.root()).join(LOCAL_SETTINGS))?;
+    let place = [Key(attribution::SETTING)];
+    if settings.get(&place).is_none() {
+        settings.set(&place, &attribution::none())?;
+    }
+    workspace.plan_file(plan, LOCAL_SETTINGS, settings.text().to_owned())
+}

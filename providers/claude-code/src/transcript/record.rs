@@ -1,0 +1,172 @@
+//! The parts of a transcript's line that matter here.
+
+use std::fmt;
+
+use memchr::memmem;
+use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// The model named in a message that Claude Code wrote itself, such as an API error.
+const SYNTHETIC: &str = "<synthetic>";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+pub(super) struct Record<'a> {
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub subtype: Option<&'a str>,
+    pub uuid: Option<&'a str>,
+    pub session_id: Option<&'a str>,
+    pub cwd: Option<Text>,
+    pub timestamp: Option<&'a str>,
+    pub is_sidechain: bool,
+    pub is_meta: bool,
+    pub is_compact_summary: bool,
+    pub is_api_error_message: bool,
+    pub origin: Option<Origin<'a>>,
+    /// Present on a prompt, and never on what a local command left.
+    pub prompt_source: Option<&'a str>,
+    pub message: Message<'a>,
+    pub attachment: Attachment<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        serde_json::from_slice(line).ok()
+    }
+
+    /// The record that a resumed session wrote on the end of a line torn by a crash.
+    pub fn after_tear(line: &'a [u8]) -> Option<Self> {
+        Self::parse(&line[memmem::rfind(line, br#"{"parentUuid":"#).filter(|start| *start > 0)?..])
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Origin<'a> {
+    pub kind: &'a str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub(super) struct Message<'a> {
+    pub id: Option<&'a str>,
+    pub model: Option<String>,
+    pub stop_reason: Option<&'a str>,
+    pub usage: Option<Counts>,
+    pub content: Content<'a>,
+}
+
+impl Message<'_> {
+    pub fn is_synthetic(&self) -> bool {
+        self.model.as_deref() == Some(SYNTHETIC)
+    }
+}
+
+/// The three kinds of input are apart: none includes another.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Counts {
+    pub input_tokens: Option<u64>,
+    pub cache_creation_input_tokens: Option<u64>,
+    pub cache_read_input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+pub(super) struct Attachment<'a> {
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub prompt: Option<&'a RawValue>,
+    pub command_mode: Option<&'a str>,
+    pub origin: Option<Origin<'a>>,
+    pub is_meta: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub(super) struct Block<'a> {
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub text: Option<Text>,
+    pub thinking: Option<Text>,
+    pub id: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub input: Option<&'a RawValue>,
+    pub tool_use_id: Option<&'a str>,
+    pub content: Option<&'a RawValue>,
+}
+
+/// A list of blocks. A plain string is one block of text.
+#[derive(Default)]
+pub(super) struct Content<'a>(pub Vec<Block<'a>>);
+
+impl<'a> Content<'a> {
+    pub fn of(raw: &'a RawValue) -> Option<Self> {
+        serde_json::from_str(raw.get()).ok()
+    }
+
+    /// The texts of its text blocks.
+    pub fn texts(self) -> impl Iterator<Item = String> {
+        self.0.into_iter().filter_map(|block| Some(block.text?.0))
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Asked for bytes, the parser gives a string unchecked, or an array as a sequence.
+        deserializer.deserialize_bytes(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a string or a list of blocks")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        let text = Text::from_bytes(bytes);
+        Ok(Content(vec![Block { kind: "text", text: Some(text), ..Block::default() }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(blocks)).map(Content)
+    }
+}
+
+/// A string from JavaScript, which may cut an emoji in half. That half becomes U+FFFD, where a
+/// strict parser would lose the record.
+pub(super) struct Text(pub String);
+
+impl Text {
+    fn from_bytes(bytes: &[u8]) -> Self {
+        Self(
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned),
+        )
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(TextVisitor)
+    }
+}
+
+struct TextVisitor;
+
+impl Visitor<'_> for TextVisitor {
+    type Value = Text;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
+        Ok(Text::from_bytes(bytes))
+    }
+}
