@@ -80,7 +80,7 @@ impl Provider for ClaudeCode {
         seed::seed(cli, seed)
     }
 
-    fn recipe(&self, intent: &Intent, state: TurnState) -> Result<Recipe> {
+    fn recipe(&self, _cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
         recipes::recipe(intent, state)
     }
 
