@@ -87,6 +87,8 @@ fn esc_before_any_words(lab: &Lab) -> Result<Observation> {
     silent.started()?;
     tui.wait_working()?;
     tui.press(Key::Esc)?;
+    // A prompt is put back a little after the composer returns, and only if that is still empty.
+    lab.waiter().perhaps("the transcript to end the turn", || lab.turn_ends().pop())?;
     let stopped =
         lab.waiter().perhaps("the turn to stop", || (tui.sight() == Sight::Ready).then_some(()))?.is_some();
     if !stopped {

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod keys;
+mod literal;
 pub mod profiles;
 mod recipes;
 mod rotation;
@@ -22,6 +23,7 @@ pub fn spikes() -> Vec<Spike> {
     [
         conversation::spikes(),
         keys::spikes(),
+        literal::spikes(),
         recipes::spikes(),
         rotation::spikes(),
         status::spikes(),

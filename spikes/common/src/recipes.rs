@@ -29,12 +29,10 @@ pub(crate) fn reply_arrives(tui: &Tui, marker: &str, text: &str) -> Result<()> {
     let turn = lab.model().reply(marker, &answer);
     tui.play(&lab.provider().recipe(&lab.cli(), &Intent::Reply(text.to_owned()), TurnState::Idle)?)?;
     let request = turn.answered()?;
-    let received: Vec<_> = request
-        .user_texts()
-        .filter(|text| text.contains(marker))
-        .map(lab.stage().core_samples().as_sent)
-        .collect();
-    agree(format!("the reply marked {marker}"), &vec![text.to_owned()], &received)?;
+    let comparable = lab.stage().core_samples().comparable;
+    let received: Vec<_> =
+        request.user_texts().filter(|text| text.contains(marker)).map(comparable).collect();
+    agree(format!("the reply marked {marker}"), &vec![comparable(text)], &received)?;
     tui.wait_for(&answer)?;
     tui.wait_ready()
 }

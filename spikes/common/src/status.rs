@@ -50,6 +50,8 @@ fn each_state(lab: &Lab) -> Result<Observation> {
     let mut shapes = Vec::new();
     for state in samples.login_states {
         let (output, cli) = status_output(lab, state)?;
+        // Asking can change the state: a CLI may replace a file that it finds damaged.
+        (state.arrange)(lab)?;
         agree(format!("the CLI {}", output.summary()), &state.state, &auth.status(&cli)?.state)
             .context(state.case)?;
         let arguments = samples.status_arguments.iter().map(|word| (*word).to_owned()).collect();

@@ -26,8 +26,9 @@ pub struct CoreSamples {
     pub trust_spellings: fn(&Path) -> Vec<Spelling>,
     /// Whether that file's text parses and trusts the workspace, judged without the provider.
     pub trusts: fn(&str, &Path) -> bool,
-    /// A reply as it was sent, given the model's copy: undoes what the record says the CLI does to it.
-    pub as_sent: fn(&str) -> String,
+    /// One form for a reply and for the model's copy of it: it takes out just the differences that
+    /// facts put on record.
+    pub comparable: fn(&str) -> String,
     /// The arguments that ask for the login status.
     pub status_arguments: &'static [&'static str],
     /// The value of a fact about that command's output.

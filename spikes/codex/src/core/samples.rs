@@ -22,7 +22,7 @@ pub fn samples() -> CoreSamples {
         ],
         trust_file: "config.toml",
         trust_spellings,
-        as_sent: str::to_owned,
+        comparable: str::to_owned,
         status_arguments: &["login", "status"],
         status_value: status::value,
         login_states: &status::STATES,

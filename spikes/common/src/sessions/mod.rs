@@ -7,6 +7,8 @@ mod unattended;
 
 use pinspike_rig::Spike;
 
+pub use self::unattended::spawn_in;
+
 pub fn spikes() -> Vec<Spike> {
     [awkward_configs::spikes(), context::spikes(), tool_calls::spikes(), unattended::spikes()]
         .into_iter()

@@ -56,11 +56,6 @@ impl Chat {
         self.transcript.events.push(event);
     }
 
-    /// The latest event.
-    pub fn last(&self) -> Option<&Event> {
-        self.transcript.events.last()
-    }
-
     /// Pairs output with the latest call of that id, after any that it has. With no such call, the
     /// record counts as skipped.
     pub fn output(&mut self, call_id: &str, text: String) {

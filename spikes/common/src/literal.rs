@@ -1,0 +1,55 @@
+//! Replies that a composer would act on instead of sending.
+
+use anyhow::{Context, Result};
+use pinspike_contract::{Intent, Operation, Refusal, TurnState};
+use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand};
+
+/// Each is special to some CLI. The workspace and the home have something to complete `not` to.
+const TEXTS: [&str; 9] = [
+    "/status of the build",
+    "/usr/bin is full",
+    "!touch ran",
+    "# a heading",
+    "look at @not",
+    "it costs $not",
+    "that is a :smile",
+    "it ends in C:\\",
+    "exit",
+];
+
+pub fn spikes() -> Vec<Spike> {
+    let question =
+        "Does a reply that looks like a command or a mention arrive as text, unless it is refused?";
+    let literal = Check::guarantee("keys.reply-literal", &[Operation::Recipe], question).why(
+        "Even in a paste, `/` and `!` run commands, and a last word can open a list that takes the Enter.",
+    );
+    vec![Spike::new(literal, literal_replies)]
+}
+
+fn literal_replies(lab: &Lab) -> Result<Observation> {
+    lab.write(lab.workspace().join("notes.txt"), "")?;
+    let skill = "---\nname: notary\ndescription: A completion.\n---\nNothing.\n";
+    lab.write(lab.home().join("skills/notary/SKILL.md"), skill)?;
+    let tui = lab.open()?;
+    let mut seen = Observation::holds();
+    for text in TEXTS {
+        let recipe = match lab.provider().recipe(&lab.cli(), &Intent::Reply(text.into()), TurnState::Idle) {
+            Err(error) if error.refusal() == Some(Refusal::UnsafeText) => {
+                seen = seen.citing("refused", text);
+                continue;
+            }
+            recipe => recipe?,
+        };
+        let (turn, ended) = (lab.model().reply(text, "Only text."), lab.turn_ends().len());
+        tui.play(&recipe)?;
+        let end = lab.wait_turn_end(ended);
+        demand(!turn.requests().is_empty(), format!("{text:?} did not reach the model"))?;
+        end.with_context(|| format!("after {text:?}"))?;
+        // A CLI may keep the space that made it text.
+        let request = turn.started()?;
+        agree("the reply that the model got", &Some(text), &request.user_text(text).map(str::trim_start))?;
+        tui.wait_ready()?;
+        seen = seen.citing("arrived", text);
+    }
+    Ok(seen)
+}
