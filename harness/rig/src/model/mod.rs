@@ -1,6 +1,7 @@
 //! The stand-in for the model: it plays scripts, holds or drops turns, and logs every request.
 
 mod control;
+mod messages;
 mod responses;
 mod routing;
 mod script;
@@ -13,6 +14,7 @@ use anyhow::{Result, bail};
 use pinspike_contract::Tokens;
 use serde_json::json;
 
+pub use self::messages::Messages;
 pub use self::responses::Responses;
 pub use self::script::{Action, Script, Step, ToolCall};
 pub use self::turn::Turn;
@@ -147,7 +149,7 @@ impl Model {
             return control::answer(self, http);
         }
         let response = match self.stream(&http.body) {
-            Ok(chunks) => HttpResponse { status: 200, content_type: "text/event-stream", chunks },
+            Ok(response) => response,
             Err(fault) => {
                 self.state().faults.push(format!("{fault:#}"));
                 HttpResponse::json(400, &json!({"error": {"message": format!("pinspike: {fault:#}")}}))
@@ -157,7 +159,7 @@ impl Model {
         response
     }
 
-    fn stream(&self, body: &[u8]) -> Result<Vec<Chunk>> {
+    fn stream(&self, body: &[u8]) -> Result<HttpResponse> {
         let (stage, wire) = (self.0.stage, self.0.stage.wire());
         let body = serde_json::from_slice(body)?;
         let mut request = Request { items: wire.items(&body), side: false, body };
@@ -173,8 +175,10 @@ impl Model {
             .map(plain)
             .or_else(|| state.take(&request))
             .unwrap_or_else(|| plain(PLAIN_ANSWER.into()));
-        let reply = Reply::new(state.requests.len() as u64, request.model(), &take.steps);
+        let reply = Reply::new(state.requests.len() as u64, &request, &take.steps);
         drop(state);
+        let content_type = if reply.streamed { "text/event-stream" } else { "application/json" };
+        let respond = |chunks| Ok(HttpResponse { status: 200, content_type, chunks });
 
         let mut chunks = vec![Chunk::Data(wire.open(&reply))];
         let mut parts = 0;
@@ -188,7 +192,7 @@ impl Model {
                     chunks.push(Chunk::Wait(take.gate.clone()));
                     continue;
                 }
-                Step::Drop => return Ok(chunks),
+                Step::Drop => return respond(chunks),
             };
             chunks.push(Chunk::Data(wire.part(&reply, parts, &part)));
             parts += 1;
@@ -196,7 +200,7 @@ impl Model {
         chunks.push(Chunk::Data(wire.close(&reply)));
         let model = self.clone();
         chunks.push(Chunk::Then(Box::new(move || model.settle(&request, reply.tokens, take.finishes))));
-        Ok(chunks)
+        respond(chunks)
     }
 
     fn settle(&self, request: &Request, tokens: Tokens, finishes: Option<usize>) {

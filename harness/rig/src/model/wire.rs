@@ -102,11 +102,13 @@ pub struct Reply {
     /// How many parts it has.
     pub parts: usize,
     pub calls_tool: bool,
+    /// Whether it was asked for as events. If not, its opening, parts and close are one JSON text.
+    pub streamed: bool,
 }
 
 impl Reply {
     /// No two responses have the same numbers, so a total shows which were counted.
-    pub(super) fn new(serial: u64, model: &str, steps: &[Step]) -> Self {
+    pub(super) fn new(serial: u64, request: &Request, steps: &[Step]) -> Self {
         let parts = steps.iter().filter(|step| !matches!(step, Step::Hold | Step::Drop)).count();
         let calls_tool = matches!(steps.last(), Some(Step::Do(_)));
         let tokens = Tokens {
@@ -115,7 +117,8 @@ impl Reply {
             cached_input: 200 + 11 * serial,
             output: 50 + 7 * serial,
         };
-        Self { serial, model: model.to_owned(), tokens, reasoning_tokens: 5 + serial, parts, calls_tool }
+        let (model, streamed) = (request.model().to_owned(), request.body["stream"] == true);
+        Self { serial, model, tokens, reasoning_tokens: 5 + serial, parts, calls_tool, streamed }
     }
 }
 
