@@ -7,12 +7,12 @@ use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, Turn
 
 use crate::prompt;
 
-/// An Enter that comes while a paste is being taken in is lost, and one that comes with an Esc
-/// makes a chord of it.
+/// An Enter that is read together with a paste can be lost, and a key that is read together with
+/// an Esc makes a chord of it.
 const SETTLE_MS: u64 = 300;
 
-/// One character that is on no screen otherwise.
-const DRAFT: &str = "⸮";
+/// One character that no language in use has, so that it is on no screen otherwise.
+const DRAFT: &str = "\u{2e4e}";
 const BACKSPACE: &str = "\x7f";
 
 pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
@@ -32,8 +32,10 @@ pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
     Ok(Recipe { steps })
 }
 
+/// The draft shows that the composer has the keys. At start-up it is drawn before it does, and
+/// while a dialog has them, the Enter would answer that.
 fn submit(text: &str) -> Vec<RecipeStep> {
-    vec![Keys(paste(text)), PauseMs(SETTLE_MS), Keys(ENTER.into())]
+    [with_draft([]), vec![Keys(paste(text)), PauseMs(SETTLE_MS), Keys(ENTER.into())]].concat()
 }
 
 fn command(text: &str) -> Result<Vec<RecipeStep>> {
@@ -52,12 +54,11 @@ fn command(text: &str) -> Result<Vec<RecipeStep>> {
 /// reply would be added to it, and leaves no trace in the transcript. With a draft there, it is an
 /// interrupt like any other.
 fn interrupt() -> Vec<RecipeStep> {
-    vec![
-        Keys(DRAFT.into()),
-        UntilShown(DRAFT.into()),
-        Keys(ESC.into()),
-        PauseMs(SETTLE_MS),
-        Keys(BACKSPACE.into()),
-        UntilGone(DRAFT.into()),
-    ]
+    with_draft([Keys(ESC.into()), PauseMs(SETTLE_MS)])
+}
+
+/// Types the draft, takes `steps`, and deletes it.
+fn with_draft(steps: impl IntoIterator<Item = RecipeStep>) -> Vec<RecipeStep> {
+    let typed = [Keys(DRAFT.into()), UntilShown(DRAFT.into())];
+    typed.into_iter().chain(steps).chain([Keys(BACKSPACE.into()), UntilGone(DRAFT.into())]).collect()
 }

@@ -145,9 +145,9 @@ pub(super) struct Text(pub String);
 
 impl Text {
     fn from_bytes(bytes: &[u8]) -> Self {
-        Self(
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned),
-        )
+        // The parser gives a half as three bytes that are each invalid.
+        let mended = |_| String::from_utf8_lossy(bytes).replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}");
+        Self(str::from_utf8(bytes).map_or_else(mended, str::to_owned))
     }
 }
 

@@ -75,19 +75,19 @@ fn skill_call(text: &str) -> Option<String> {
     Some(format!("{name} {}", arguments.unwrap_or_default()).trim_end().to_owned())
 }
 
-/// Later releases put a long paste between tags, and escape any such tag within it.
+/// Later releases put a long paste between tags, set apart by line ends that a queued reply lacks,
+/// and escape any such tag within it.
 fn unwrap_pastes(text: String) -> String {
-    const OPEN: &str = "\n\n<pasted_content id=\"";
     let (mut plain, mut rest) = (String::new(), text.as_str());
-    while let Some((before, opened)) = rest.split_once(OPEN)
+    while let Some((before, opened)) = rest.split_once("<pasted_content id=\"")
         && let Some((id, opened)) = opened.split_once("\">\n")
-        && let Some((pasted, after)) = opened.split_once(&format!("\n</pasted_content id=\"{id}\">\n"))
+        && let Some((pasted, after)) = opened.split_once(&format!("\n</pasted_content id=\"{id}\">"))
     {
-        plain += before;
+        plain += if before == "\n\n" { "" } else { before };
         plain += &pasted
             .replace("<\\/pasted_content", "</pasted_content")
             .replace("<\\pasted_content", "<pasted_content");
-        rest = after;
+        rest = if after == "\n" { "" } else { after };
     }
     if rest.len() == text.len() { text } else { plain + rest }
 }
