@@ -1,1 +1,11 @@
 //! How to stage Claude Code in the pinspike rig, and its live checks.
+
+mod home;
+mod samples;
+mod screen;
+mod spikes;
+mod stage;
+mod transcript;
+mod turns;
+
+pub use self::stage::ClaudeCodeStage;

@@ -1,0 +1,56 @@
+//! Writing a config home, without the provider.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use pinspike_rig::Lab;
+use serde_json::{Value, json};
+
+pub const STATE: &str = ".claude.json";
+pub const SETTINGS: &str = "settings.json";
+
+pub fn furnish(lab: &Lab) -> Result<()> {
+    let home = lab.home();
+    lab.write(home.join(STATE), json!({ "hasCompletedOnboarding": true }).to_string())?;
+    // The token is here and not in the room's environment, so that any other home is logged out.
+    // An API key would open a dialog.
+    let mut settings = json!({ "env": { "ANTHROPIC_AUTH_TOKEN": "made-up" } });
+    if !lab.stock() {
+        settings["prefersReducedMotion"] = true.into();
+        settings["spinnerTipsEnabled"] = false.into();
+    }
+    lab.write(home.join(SETTINGS), settings.to_string())
+}
+
+pub fn trust(lab: &Lab, folder: &Path) -> Result<()> {
+    edit(lab, STATE, |state| {
+        state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] = true.into()
+    })
+}
+
+pub fn trusts(state: &str, folder: &Path) -> bool {
+    parse(state)
+        .is_ok_and(|state| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true)
+}
+
+/// Changes one of the home's JSON files.
+pub fn edit(lab: &Lab, name: &str, change: impl FnOnce(&mut Value)) -> Result<()> {
+    let path = lab.home().join(name);
+    let mut content = read(&path)?;
+    change(&mut content);
+    lab.write(path, content.to_string())
+}
+
+pub fn read(path: &Path) -> Result<Value> {
+    parse(&fs::read_to_string(path)?)
+}
+
+fn parse(text: &str) -> Result<Value> {
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
+}
+
+/// A group of hooks that runs one command.
+pub fn hook_group(command: &str) -> Value {
+    json!({ "hooks": [{ "type": "command", "command": command }] })
+}

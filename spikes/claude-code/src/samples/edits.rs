@@ -1,0 +1,51 @@
+//! Each tool with which Claude Code edits a file.
+
+use std::path::Path;
+
+use pinspike_rig::model::{Step, ToolCall};
+use pinspike_rig::samples::SampleEdit;
+use serde_json::{Value, json};
+
+const NOTEBOOK: &str = r#"{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":5}"#;
+
+pub const EDITS: &[SampleEdit] = &[
+    SampleEdit {
+        name: "a new file",
+        steps: |folder| vec![Step::write(folder.join("new é \"file\"").to_string_lossy(), "new")],
+        malformed: false,
+    },
+    SampleEdit {
+        name: "a replacement",
+        steps: |folder| {
+            let file = folder.join("a");
+            vec![
+                read(&file),
+                call("Edit", json!({ "file_path": file, "old_string": "old", "new_string": "new" })),
+            ]
+        },
+        malformed: false,
+    },
+    SampleEdit {
+        name: "a notebook's cell",
+        steps: |folder| {
+            let file = folder.join("book.ipynb");
+            let cell = json!({ "notebook_path": file, "edit_mode": "insert", "cell_type": "code", "new_source": "1" });
+            vec![Step::write(file.to_string_lossy(), NOTEBOOK), read(&file), call("NotebookEdit", cell)]
+        },
+        malformed: false,
+    },
+    SampleEdit {
+        name: "an edit that names no file",
+        steps: |folder| vec![call("Write", json!({ "content": folder }))],
+        malformed: true,
+    },
+];
+
+/// A file must have been read before it is changed.
+fn read(file: &Path) -> Step {
+    call("Read", json!({ "file_path": file }))
+}
+
+fn call(tool: &str, input: Value) -> Step {
+    Step::call(ToolCall::new(tool, input))
+}

@@ -1,0 +1,46 @@
+//! Reading Claude Code's screen.
+
+use pinspike_rig::Sight;
+
+/// The last line of a dialog has one of these, in either case.
+const DIALOG_HINTS: [&str; 3] = ["enter to confirm", "enter to continue", "esc to cancel"];
+
+/// The frames of the spinner, which starts the line that says what a turn is doing.
+const SPINNER: [char; 8] = ['·', '✢', '*', '✳', '✶', '✻', '✽', '●'];
+
+pub fn sight(screen: &str) -> Sight {
+    let lines = || screen.lines().map(str::trim).filter(|line| !line.is_empty());
+    let last = lines().next_back().unwrap_or_default();
+    if DIALOG_HINTS.iter().any(|hint| last.to_lowercase().contains(hint)) {
+        let question = lines().find_map(|line| Some(&line[..=line.find('?')?]));
+        let question =
+            question.or_else(|| lines().find(|line| line.contains(char::is_alphabetic))).unwrap_or(last);
+        let about_trust = screen.contains("I trust this folder");
+        return if about_trust {
+            Sight::TrustPrompt(question.into())
+        } else {
+            Sight::Dialog(question.into())
+        };
+    }
+    // A draft hides the footer's hint, and the first words of an answer hide the spinner.
+    let spins = |line: &str| {
+        line.starts_with(SPINNER) && line.split(' ').nth(1).is_some_and(|word| word.ends_with('…'))
+    };
+    if screen.contains("esc to interrupt") || lines().any(spins) {
+        Sight::Working
+    } else if composer(screen).is_some() {
+        Sight::Ready
+    } else {
+        Sight::Starting
+    }
+}
+
+/// The composer's first line. Its arrow also marks past prompts and a dialog's choice, but only
+/// here does it come right under a rule.
+pub fn composer(screen: &str) -> Option<&str> {
+    let pairs = screen.lines().zip(screen.lines().skip(1));
+    pairs
+        .filter(|(above, _)| above.ends_with("──"))
+        .find_map(|(_, line)| line.strip_prefix('❯'))
+        .map(str::trim)
+}

@@ -1,0 +1,72 @@
+//! What answers the trust prompt, and where the answer is kept.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use pinspike_contract::Operation;
+use pinspike_rig::terminal::Key;
+use pinspike_rig::{Check, Lab, Observation, Sight, Spike};
+use pinspike_spikes_common::trust_question;
+
+use crate::home::{self, STATE};
+
+/// A key that comes as the prompt appears is dropped, so it is sent until it has an effect.
+const PRESSES: usize = 8;
+
+pub fn spikes() -> Vec<Spike> {
+    let enter = Check::fact("trust.enter", "What does a blind Enter do at the trust prompt?")
+        .why("Hosts that press Enter to get past it now end the session instead.");
+    let parent = Check::fact("trust.parent", "Does a trusted parent cover a repository below it?")
+        .why("If not, trusting the folder that holds all workspaces is no way round the prompt.")
+        .informs(Operation::Seed);
+    let place = Check::fact("trust.file", "Where is `.claude.json` when `CLAUDE_CONFIG_DIR` is unset?")
+        .why("Setting the variable, even to the default home, hides the user's trust and servers.")
+        .relied_on("providers/claude-code/src/state_file.rs");
+    vec![Spike::new(enter, blind_enter), Spike::new(parent, trusted_parent), Spike::new(place, state_file)]
+}
+
+fn blind_enter(lab: &Lab) -> Result<Observation> {
+    let trusted =
+        || fs::read_to_string(lab.home().join(STATE)).is_ok_and(|text| home::trusts(&text, lab.workspace()));
+    let tui = lab.launch(lab.command())?;
+    lab.wait("the trust prompt", || matches!(tui.sight(), Sight::TrustPrompt(_)).then_some(()))?;
+    let (chosen, trusted_before) = (tui.wait_for("❯")?, trusted());
+    tui.allow_exit();
+    let answered = || (trusted() || tui.exit_status().is_some()).then_some(());
+    for _ in 0..PRESSES {
+        tui.press(Key::Enter)?;
+        if lab.waiter().perhaps("Enter to act", answered)?.is_some() {
+            break;
+        }
+    }
+    ensure!(answered().is_some(), "Enter neither accepted the prompt nor ended the session");
+    Ok(Observation::either(trusted(), "accepts", "exits")
+        .citing("screen", chosen)
+        .control(!trusted_before, "before the key, the state file does not trust the workspace"))
+}
+
+fn trusted_parent(lab: &Lab) -> Result<Observation> {
+    let prompted_before = trust_question(lab, lab.command())?.is_some();
+    lab.trust(lab.root())?;
+    let seen = match trust_question(lab, lab.command())? {
+        Some(question) => Observation::new("prompts").citing("screen", question),
+        None => Observation::new("covers").citing("screen", "the composer"),
+    };
+    Ok(seen.control(prompted_before, "with no folder trusted, the prompt is shown"))
+}
+
+fn state_file(lab: &Lab) -> Result<Observation> {
+    let add_server = |name| {
+        let mut command = lab.command();
+        command.args(["mcp", "add", "--scope", "user", name, "true"]);
+        command
+    };
+    let inside = |name| anyhow::Ok(home::read(&lab.home().join(STATE))?["mcpServers"].get(name).is_some());
+    lab.run_ok(&mut add_server("set"))?;
+    lab.run_ok(add_server("unset").env_remove("CLAUDE_CONFIG_DIR"))?;
+    let beside = lab.home().with_file_name(STATE);
+    ensure!(inside("unset")? || beside.exists(), "the new server is in neither place");
+    Ok(Observation::either(inside("unset")?, "inside-home", "beside-home")
+        .citing("file", if beside.exists() { beside } else { lab.home().join(STATE) }.display())
+        .control(inside("set")?, "with the variable naming the default home, it is inside that"))
+}
