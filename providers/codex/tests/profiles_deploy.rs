@@ -214,6 +214,11 @@ fn a_broken_or_read_only_file_stops_the_whole_deploy() {
         ("hooks.json", "\u{feff}{}", "1: it starts with a byte order mark"),
         ("hooks.json", "{\"hooks\": {\n\"Stop\": {}}}", "2: an event must hold a list"),
         ("hooks.json", "{\"hooks\": {\"Stop\": [{},\n{\"hooks\": \"hunter2\"}]}}", "2: expected a sequence"),
+        (
+            "hooks.json",
+            r#"{"hooks": {"Stop": [{"hooks": [{"type": "command"}]}]}}"#,
+            "1: missing field `command`",
+        ),
         ("config.toml", "a = 1\ntoken = hunter2", "2: not valid TOML"),
         ("config.toml", "\nmcp_servers = 'hunter2'", "2: `mcp_servers` must be a table"),
     ] {
@@ -223,6 +228,18 @@ fn a_broken_or_read_only_file_stops_the_whole_deploy() {
     let site = Site::with(&[("config.toml", "")]);
     fs::set_permissions(site.home().join("config.toml"), fs::Permissions::from_mode(0o400)).unwrap();
     assert!(site.refused(FULL).to_string().contains("read-only"));
+}
+
+#[test]
+fn what_is_written_but_may_have_no_effect_is_noted() {
+    let notes =
+        |overriding, body| Site::with(&[("AGENTS.override.md", overriding)]).deploy(body).unwrap().notes;
+    assert!(notes("\n", "segments = ['base.md']\nmcp_servers.a-b_1.command = 'a'").is_empty());
+    insta::assert_snapshot!(notes("Mine.", "segments = ['base.md']\nmcp_servers.'a b' = { command = 'a', novel = 1 }").join("\n"), @r#"
+    Codex reads AGENTS.override.md in place of AGENTS.md, so the segments will not reach the model
+    MCP server "a b" may not start: name it with letters, digits, `_` and `-` alone
+    MCP server "a b": "novel" is not a setting that pinspike knows, and is written as given
+    "#);
 }
 
 #[test]

@@ -81,6 +81,11 @@ fn merge_servers(draft: &mut Draft, path: &Path, profile: &Profile) -> Result<()
             let keys: Vec<_> = [SERVERS, name].into_iter().chain(key).collect();
             return Err(Error::invalid(path, before.line(&keys), format!("MCP server {name:?}: {cause}")));
         }
+        if !servers::is_portable_name(name) {
+            draft.note(format!(
+                "MCP server {name:?} may not start: name it with letters, digits, `_` and `-` alone"
+            ));
+        }
         for key in servers::unchecked(declared) {
             draft.note(format!(
                 "MCP server {name:?}: {key:?} is not a setting that pinspike knows, and is written as given"
