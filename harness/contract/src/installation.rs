@@ -119,7 +119,8 @@ impl Identity {
         std::env::var_os(self.home_variable).filter(|home| !home.is_empty()).map(PathBuf::from)
     }
 
-    fn usual_home(&self) -> Option<PathBuf> {
+    /// The config home when the variable is unset.
+    pub fn usual_home(&self) -> Option<PathBuf> {
         std::env::home_dir().map(|home| home.join(self.default_home))
     }
 }

@@ -25,7 +25,7 @@ const LIST_REQUEST: u64 = 2;
 /// if the home declares hooks.
 pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
     // Codex offers no hook for review from a file that it cannot load.
-    let Ok(home) = HomeHooks::read(cli.home()) else { return Ok(()) };
+    let Ok(home) = HomeHooks::read(cli) else { return Ok(()) };
     let verdicts = Verdicts::of(cli, &home);
     let waits = |hook: &&String| {
         matches!(verdicts.trust.get(*hook), Some(HookTrust::Untrusted | HookTrust::Modified))

@@ -11,7 +11,8 @@ use super::home_hooks::HomeHooks;
 
 pub(super) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
     // `last_refresh` in auth.json says when a token was fetched, and nothing of when it ends.
-    let mut diagnosis = Diagnosis { credentials: Credentials::NotApplicable, ..Diagnosis::default() };
+    let mut diagnosis =
+        Diagnosis { hooks: Vec::new(), problems: Vec::new(), credentials: Credentials::NotApplicable };
     for hook in profile.iter().flat_map(|profile| &profile.hooks) {
         diagnosis
             .problems
@@ -19,7 +20,7 @@ pub(super) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagn
     }
     // A profile's home does not exist until it is deployed; any other that is missing is mistyped.
     if profile.is_none() || cli.home().exists() {
-        examine(cli, &HomeHooks::read(cli.home())?, &mut diagnosis);
+        examine(cli, &HomeHooks::read(cli)?, &mut diagnosis);
     }
     let mut told = HashSet::new();
     diagnosis.problems.retain(|problem| told.insert(problem.clone()));

@@ -6,7 +6,7 @@ use pinspike_contract::kit::profiles::Step::{Index, Key};
 use pinspike_contract::kit::profiles::{JsonFile, without_values};
 use pinspike_contract::kit::sessions::block::BOM;
 use pinspike_contract::kit::sessions::toml::TomlFile;
-use pinspike_contract::{Error, Provider, Result};
+use pinspike_contract::{Error, Installation, Provider, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -114,13 +114,11 @@ pub(super) struct HomeHooks {
 }
 
 impl HomeHooks {
-    pub fn read(home: &Path) -> Result<Self> {
+    pub fn read(cli: &Installation) -> Result<Self> {
+        let home = cli.home();
         let real = home.canonicalize().map_err(Error::io("read", home))?;
         // Codex follows links in a home that the variable names, and not in its default one.
-        let identity = Codex.identity();
-        let is_default = std::env::var_os(identity.home_variable).is_none()
-            && identity.own_home().is_ok_and(|own| own == home);
-        let folder = if is_default { home.to_owned() } else { real };
+        let folder = Codex.identity().usual_home().filter(|_| cli.home_setting().is_none()).unwrap_or(real);
         let (json, config) = (JsonFile::read(&home.join(HOOKS))?, TomlFile::read(&home.join(CONFIG))?);
         let mut declared = Declared::from_json(&json)?;
         declared.add(CONFIG, config.get(&["hooks"]), |keys, _, cause| {
