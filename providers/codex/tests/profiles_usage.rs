@@ -146,8 +146,9 @@ fn a_message_in_both_dialects_is_one_message() {
         .turn("m")
         .event(item("UserMessage"))
         .event(item("AgentMessage"))
+        .event(item("UserMessage"))
         .event(item("Reasoning"));
-    assert_eq!(Home::with(&[session]).usage().messages, 2);
+    assert_eq!(Home::with(&[session]).usage().messages, 3);
 }
 
 #[test]
@@ -187,6 +188,50 @@ fn an_empty_home_is_zero_and_a_missing_one_is_an_error() {
     let home = Home::with(&[]);
     assert_eq!(home.usage(), Usage::default());
     assert!(Codex.usage(&home.0.path().join("typo"), None).unwrap_err().to_string().contains("typo"));
+}
+
+#[test]
+fn a_record_counts_by_itself_unless_it_has_no_id() {
+    let record = |id, size| json!({ "response_id": id, "model": "reviewer", "usage": counts(size) });
+    let session = Rollout::new("a")
+        .turn("m")
+        .line("token_usage_record", record("", 20))
+        .response(20, false)
+        .line("token_usage_record", record("with no row", 1))
+        .line("token_usage_record", record("with no row", 1));
+    let usage = Home::with(&[session]).usage();
+    let models: Vec<_> = usage.models.iter().map(|used| (used.model.as_str(), used.tokens)).collect();
+    assert_eq!(models, [("m", tokens(1, 20)), ("reviewer", tokens(1, 1))]);
+}
+
+#[test]
+fn a_reply_with_no_tool_call_ends_an_inherited_total() {
+    let fork = Rollout::new("a").turn("m").response(1, false).referring_fork("b").turn("m");
+    let answered = Rollout { total: 21, last: 20, ..fork }.event(json!({ "type": "agent_message" })).row();
+    assert_eq!(Home::with(&[answered]).usage().tokens, tokens(1, 20));
+}
+
+#[test]
+fn files_that_lost_their_first_line_are_not_taken_for_copies() {
+    let mut headless = Rollout::new("a").turn("m").response(1, false);
+    headless.lines.remove(0);
+    let twin = Rollout { id: "b".into(), ..headless.clone() };
+    assert_eq!(Home::with(&[headless, twin]).usage().tokens, tokens(2, 2));
+}
+
+#[test]
+fn a_header_that_is_written_again_later_changes_nothing() {
+    let fork = Rollout::new("a").referring_fork("b").turn("m").response(1, false);
+    let header = fork.lines[0]["payload"].clone();
+    let fork = Rollout { total: 21, last: 20, ..fork }.line("session_meta", header).row();
+    assert_eq!(Home::with(&[fork]).usage().tokens, tokens(2, 21));
+}
+
+#[test]
+fn a_folder_that_cannot_be_listed_is_an_error_and_not_zero() {
+    let home = Home::with(&[]);
+    std::os::unix::fs::symlink("sessions", home.0.path().join("sessions")).unwrap();
+    assert!(Codex.usage(home.0.path(), None).unwrap_err().to_string().contains("sessions"));
 }
 
 proptest! {

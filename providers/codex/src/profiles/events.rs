@@ -94,7 +94,7 @@ mod tests {
         for dead in ["Read", "Read|Grep", "^(Read|Glob)$", "("] {
             assert!(cannot_fire("PreToolUse", Some(dead)).is_some(), "{dead}");
         }
-        for live in ["", "*", ".*", "Read|Edit", "view_image", "^Read$|mcp__docs__.*"] {
+        for live in ["", "*", ".*", "Read|Edit", "Read|view_image", "view_image", "^Read$|mcp__docs__.*"] {
             assert_eq!(cannot_fire("PreToolUse", Some(live)), None, "{live}");
         }
         assert_eq!(cannot_fire("Stop", Some("(")), None);

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use pinspike_codex::Codex;
-use pinspike_contract::{AuthState, Installation, Login, LoginOptions, Refusal};
+use pinspike_contract::{Auth, AuthState, Installation, Login, LoginOptions, Refusal};
 
 use crate::sandbox::{Sandbox, write};
 
@@ -35,7 +35,7 @@ fn each_other_ending_has_its_own_error() {
     for (ending, seconds, refusal) in [
         ("echo 'device auth failed with status 401' >&2; exit 1", 60.0, Some(Refusal::LoginDenied)),
         ("echo 'device auth timed out after 15 minutes' >&2; exit 1", 60.0, Some(Refusal::LoginExpired)),
-        ("sleep 60", 0.05, Some(Refusal::LoginExpired)),
+        ("sleep 5", 0.05, Some(Refusal::LoginExpired)),
         ("echo 'device auth failed with status 503' >&2; exit 1", 60.0, None),
         ("exit 0", 60.0, None),
     ] {
@@ -63,4 +63,14 @@ fn an_existing_login_is_put_at_risk_only_by_force() {
         .finish()
         .unwrap_err();
     assert!(!login.exists());
+}
+
+#[test]
+fn a_failed_status_means_logged_out_only_where_the_home_is_missing() {
+    let sandbox = Sandbox::new();
+    let state = |said: &str| Codex.status(&sandbox.cli(&format!("echo '{said}' >&2; exit 1"))).unwrap().state;
+    assert_eq!(state("that path does not exist"), AuthState::Out);
+    assert_eq!(state("something else"), AuthState::Error);
+    write(sandbox.config(), "");
+    assert_eq!(state("that path does not exist"), AuthState::Error);
 }

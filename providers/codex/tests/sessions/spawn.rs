@@ -115,6 +115,8 @@ fn text_that_would_not_arrive_as_text_is_refused() {
     for spawn in prompts.into_iter().chain(models) {
         assert_eq!(refusal("0.154.0", spawn), Some(Refusal::UnsafeText));
     }
+    let longest = Spawn { prompt: Some("x".repeat((128 << 10) - 1)), ..Spawn::default() };
+    assert!(argv("0.154.0", "", &longest).is_ok());
 }
 
 #[test]

@@ -69,6 +69,14 @@ fn withheld_trust_is_named_and_nothing_is_written() {
 }
 
 #[test]
+fn trust_withheld_from_another_folder_is_no_obstacle() {
+    let sandbox = Sandbox::linked(&[]);
+    configure(&sandbox, "projects.'HERE/..'.trust_level = 'untrusted'\n");
+    sandbox.seed(&Seed::new(&sandbox.workspace)).unwrap();
+    assert!(trusts(&read(sandbox.config()), &sandbox.workspace));
+}
+
+#[test]
 fn a_config_that_codex_would_reject_is_left_alone_with_its_line_named() {
     for (template, blamed) in [
         ("[projects.'HERE']\n[other]\n[projects.'HERE']\n", 3),

@@ -187,3 +187,19 @@ fn next_type(json: &[u8]) -> Option<(&[u8], &[u8])> {
     let end = memchr(b'"', value)?;
     Some((&value[..end], &value[end + 1..]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bulky_lines_are_passed_over_by_their_start() {
+        for start in [
+            r#"{"timestamp":"","type":"compacted""#,
+            r#"{"timestamp":"","type":"response_item","payload":{"type":"function_call_output""#,
+            r#"{"type":"event_msg","payload":{"type":"item_completed","turn_id":"","item":{"type":"Reasoning""#,
+        ] {
+            assert_eq!(counts_for_nothing(start.as_bytes()), Some(true), "{start}");
+        }
+    }
+}
