@@ -202,4 +202,10 @@ mod tests {
             Outcome::Unmeasured
         );
     }
+
+    #[test]
+    fn a_demand_breaks_the_check_only_if_it_is_not_met() {
+        assert!(demand(true, "no fault").is_ok());
+        assert_eq!(outcome(Kind::Obligation, demand(false, "a fault").unwrap_err()), Outcome::Broken);
+    }
 }

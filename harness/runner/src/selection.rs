@@ -55,3 +55,43 @@ impl Selection {
         )))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn checks() -> [Check; 3] {
+        [
+            Check::fact("trust.prompt", ""),
+            Check::fact("keys.enter", ""),
+            Check::obligation("trust.seed", &[], ""),
+        ]
+    }
+
+    #[test]
+    fn a_check_must_be_of_the_tier_and_match_a_pattern() {
+        let selected = |tier, patterns: &[&str]| {
+            checks().map(|check| Selection::new(tier, patterns).unwrap().has(&check))
+        };
+        assert_eq!(selected(None, &[]), [true, true, true]);
+        assert_eq!(selected(Some(1), &[]), [false, false, true]);
+        assert_eq!(selected(None, &["keys.*", "*.seed"]), [false, true, true]);
+        assert_eq!(selected(Some(2), &["trust.*"]), [true, false, false]);
+    }
+
+    #[test]
+    fn a_pattern_that_selects_nothing_is_refused() {
+        let complaint = |tier, patterns: &[&str]| {
+            Selection::new(tier, patterns)
+                .unwrap()
+                .ensure_matches(&checks())
+                .err()
+                .map(|failure| failure.message)
+        };
+        assert_eq!(complaint(None, &["keys.*"]), None);
+        assert!(
+            complaint(None, &["keys.*", "trust.promt"]).unwrap().contains("did you mean `trust.prompt`?")
+        );
+        assert!(complaint(Some(1), &["keys.*"]).unwrap().starts_with("no check in Tier 1 matches `keys.*`"));
+    }
+}

@@ -82,4 +82,15 @@ mod tests {
         assert_eq!(releases("cli@1.2.3..latest"), Ok(Releases::Range(exact(), ReleaseName::Latest)));
         assert!(releases("cli@1.2").unwrap_err().contains("`1.2` is not a release"));
     }
+
+    #[test]
+    fn a_range_covers_both_of_its_ends() {
+        let covered = |text: &str| {
+            let releases = text.parse::<Target>().unwrap().releases;
+            [1, 2, 3].map(|major| releases.cover(&Version::new(major, 0, 0), Some(&Version::new(3, 0, 0))))
+        };
+        assert_eq!(covered("cli"), [true, true, true]);
+        assert_eq!(covered("cli@2.0.0"), [false, true, false]);
+        assert_eq!(covered("cli@2.0.0..latest"), [false, true, true]);
+    }
 }

@@ -165,11 +165,9 @@ fn edits_to_what_we_deployed_are_kept() {
     );
     site.write("hooks.json", &site.read("hooks.json").replace("\"a\"", "\"edited\""));
 
-    site.deploy(&format!(
-        "mcp_servers.docs = {{ command = 'b', tool_timeout_sec = 5 }}\n{}",
-        stop_hooks(["a"])
-    ))
-    .unwrap();
+    let changed =
+        format!("mcp_servers.docs = {{ command = 'b', tool_timeout_sec = 5 }}\n{}", stop_hooks(["a"]));
+    assert!(site.deploy(&changed).unwrap().notes[0].contains("an edited one is yours now"));
     assert_eq!(
         site.read("config.toml"),
         "[mcp_servers.docs]\ncommand = \"b\"\ntool_timeout_sec = 5.0\nargs = []\n"
@@ -240,6 +238,43 @@ fn what_is_written_but_may_have_no_effect_is_noted() {
     MCP server "a b" may not start: name it with letters, digits, `_` and `-` alone
     MCP server "a b": "novel" is not a setting that pinspike knows, and is written as given
     "#);
+}
+
+#[test]
+fn a_config_is_closed_to_other_users_only_as_it_is_given_a_secret() {
+    let site = Site::with(&[("config.toml", "")]);
+    let config = site.home().join("config.toml");
+    for (server, before, after) in [
+        ("a = { command = 'a' }", 0o644, 0o644),
+        ("a = { command = 'a', env.KEY = '1' }", 0o644, 0o640),
+        ("a = { command = 'a', env.KEY = '1' }\nmcp_servers.b.command = 'b'", 0o644, 0o644),
+        ("c = { url = 'c', http_headers.Key = '1' }", 0o644, 0o640),
+        ("c = { url = 'c', http_headers.Key = '2' }", 0o600, 0o600),
+    ] {
+        fs::set_permissions(&config, fs::Permissions::from_mode(before)).unwrap();
+        let notes = site.deploy(&format!("mcp_servers.{server}")).unwrap().notes;
+        assert_eq!(fs::metadata(&config).unwrap().mode() & 0o777, after, "{server}");
+        assert_eq!(notes.concat().contains("closed to other users"), after != before, "{server}");
+    }
+}
+
+#[test]
+fn what_only_a_deploy_needed_goes_with_it_but_a_link_stays() {
+    let site = Site::with(&[("hooks.json", "{\"hooks\": {}}")]);
+    let before = site.files();
+    site.deploy(&format!("segments = ['base.md']\n{}", stop_hooks(["a"]))).unwrap();
+    site.deploy("").unwrap();
+    assert_eq!(site.files(), before);
+
+    std::os::unix::fs::symlink("../linked.md", site.home().join("AGENTS.md")).unwrap();
+    site.deploy("segments = ['base.md']").unwrap();
+    site.deploy("").unwrap();
+    assert_eq!(site.read("AGENTS.md"), "");
+}
+
+#[test]
+fn a_profile_with_no_hooks_does_not_mind_a_broken_file_of_them() {
+    Site::with(&[("hooks.json", "{")]).deploy("segments = ['base.md']").unwrap();
 }
 
 #[test]

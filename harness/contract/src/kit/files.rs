@@ -260,4 +260,11 @@ mod tests {
         assert!(plan.apply().is_err());
         assert_eq!(fs::read_to_string(&kept).unwrap(), "old");
     }
+
+    #[test]
+    fn a_file_that_cannot_be_read_is_not_taken_for_a_missing_one() {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(read(&folder.path().join("missing")).unwrap(), None);
+        assert!(read(folder.path()).is_err());
+    }
 }

@@ -152,4 +152,17 @@ mod tests {
         assert!(endless.next_line().unwrap_err().to_string().contains("limit of 64 MiB"));
         assert!(read("a", b"{}\n", 9).unwrap_err().to_string().contains("ends before offset 9"));
     }
+
+    #[test]
+    fn an_unfinished_line_that_is_not_json_is_given_only_as_the_whole_file() {
+        assert_eq!(read("a", b"text", 0).unwrap(), (vec!["text".into()], 4));
+        assert_eq!(read("a", b"{}\ntext", 0).unwrap(), (vec!["{}".into()], 3));
+    }
+
+    #[test]
+    fn a_compressed_file_may_be_cut_short_but_not_damaged() {
+        let packed = zstd::encode_all(&b"{}\n"[..], 1).unwrap();
+        assert_eq!(read("a.zst", &[&packed, &packed[..6]].concat(), 0).unwrap(), (vec!["{}".into()], 3));
+        assert!(read("a.zst", b"not compressed", 0).is_err());
+    }
 }

@@ -29,3 +29,13 @@ pub fn clip(text: &str, limit: usize) -> String {
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_is_given_nothing_to_obey() {
+        assert_eq!(printable("a\x1b[2J\r\n\tb\x7f\u{9b}"), "a␛[2J␍\n\tb␡\u{fffd}");
+    }
+}

@@ -67,6 +67,7 @@ mod tests {
         assert_eq!(routed("u:one u:reminder", &[]), Some((0, 0)));
         assert_eq!(routed("u:one c o u:reminder", &[0]), Some((0, 1)));
         assert_eq!(routed("u:one a:done u:unscripted", &[0]), None);
+        assert_eq!(routed("u:one c o a:done u:unscripted", &[0]), None);
     }
 
     #[test]

@@ -139,4 +139,30 @@ mod tests {
         file.merge("a", &Observation::holds());
         assert_eq!((file.value("a"), file.unmeasured.len()), (Some(HOLDS), 0));
     }
+
+    #[test]
+    fn a_file_must_be_named_for_its_release() {
+        let file = ReleaseFile::new(Version::new(1, 0, 0));
+        let parse = |name| ReleaseFile::parse(&serde_json::to_string(&file).unwrap(), Path::new(name));
+        assert_eq!(parse("1.0.0.json").unwrap(), file);
+        assert!(
+            parse("1.0.1.json")
+                .unwrap_err()
+                .to_string()
+                .ends_with("it holds release 1.0.0, which is not its name")
+        );
+    }
+
+    #[test]
+    fn a_check_that_is_forgotten_leaves_neither_value_nor_gap() {
+        let mut file = ReleaseFile::new(Version::new(1, 0, 0));
+        file.merge("kept", &Observation::holds());
+        file.merge("value", &Observation::holds());
+        file.merge("gap", &Observation::unmeasured("timed out"));
+        file.retain(|id| id == "kept");
+        assert_eq!(
+            (Vec::from_iter(file.checks.into_keys()), file.unmeasured.len()),
+            (vec!["kept".into()], 0)
+        );
+    }
 }

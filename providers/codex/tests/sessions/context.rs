@@ -1,7 +1,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use pinspike_contract::{Refusal, Seed};
+use pinspike_contract::{Error, Refusal, Seed};
 
 use crate::sandbox::{Sandbox, git, read, write};
 
@@ -113,4 +113,32 @@ fn a_context_cannot_close_its_own_block() {
     let seed =
         Seed { context: Some("a\n<!-- pinspike:context end -->\nb".into()), ..Seed::new(&sandbox.workspace) };
     assert_eq!(sandbox.seed(&seed).unwrap_err().refusal(), Some(Refusal::UnsafeText));
+}
+
+#[test]
+fn a_skill_that_the_checkout_has_already_is_left_to_it() {
+    let folder = ".agents/skills/review";
+    let sandbox = Sandbox::linked(&[
+        (&format!("{folder}/SKILL.md"), "---\nname: review\n---\n"),
+        (&format!("{folder}/bin/run"), "true\n"),
+    ]);
+    let changed = sandbox.seed(&Seed { context: None, ..full_seed(&sandbox) }).unwrap();
+    assert_eq!(changed, [sandbox.config()]);
+}
+
+#[test]
+fn a_seeded_skill_that_has_since_been_committed_is_not_written_again() {
+    let sandbox = Sandbox::linked(&[]);
+    let seed = full_seed(&sandbox);
+    sandbox.seed(&seed).unwrap();
+    git(&sandbox.workspace, &["add", "--force", ".agents/skills/review/SKILL.md"]);
+    assert!(sandbox.seed(&seed).unwrap_err().to_string().contains("SKILL.md is tracked"));
+}
+
+#[test]
+fn a_git_that_cannot_say_what_it_tracks_stops_the_seed() {
+    let sandbox = Sandbox::linked(&[("AGENTS.local.md", "tracked")]);
+    write(sandbox.root.join("main/.git/worktrees/work/index"), "damaged");
+    assert!(matches!(sandbox.seed(&full_seed(&sandbox)), Err(Error::Program { .. })));
+    assert_eq!(read(sandbox.workspace.join("AGENTS.local.md")), "tracked");
 }

@@ -208,6 +208,7 @@ mod tests {
             ("\nhooks = [\n{ event = 'Stop', comand = 'hunter2' }]", ":6: unknown field `comand`"),
             ("[[profiles.work.hooks]]\nevent = 'Stop'\ncommand = ' '", ":4: the hook's `command` is empty"),
             ("roots = [\n'a',\n'~hunter2/b']", ":6: only `~/` is expanded"),
+            ("roots = ['']", ":4: the path is empty"),
             ("rates.m.input = -1\nrates.m.output = 1", ":4: a rate must be zero or more"),
             ("billing_model = 'free'", ":4: unknown variant `free`, expected `flat_rate` or `per_token`"),
         ] {
@@ -237,5 +238,14 @@ mod tests {
             choose("code/tied").unwrap_err().to_string().contains("\"all\", \"client\" have the same root")
         );
         assert!(choose("elsewhere").unwrap_err().to_string().contains("no demo profile has"));
+    }
+
+    #[test]
+    fn billing_is_as_declared() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = format!("{HEAD}billing_model = 'per_token'\nrates.m = {{ input = 0, output = 2.5 }}");
+        let work = load(folder.path(), &text).unwrap().profiles.remove(0);
+        assert_eq!(work.billing_model, Billing::PerToken);
+        assert_eq!(work.rates["m"], Rate { input: 0.0, cached_input: None, output: 2.5 });
     }
 }

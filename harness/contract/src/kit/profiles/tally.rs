@@ -141,3 +141,18 @@ impl Totals {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_has_gone_is_passed_over_and_one_that_cannot_be_read_is_an_error() {
+        let home = tempfile::tempdir().unwrap();
+        let scan =
+            |path: &Path, _: &mut Tally| fs::read(path).map(|_| Scan::Done).map_err(Error::io("read", path));
+        let usage = |file: &str| meter(home.path(), vec![home.path().join(file)], None, scan);
+        assert_eq!(usage("gone").unwrap(), Usage::default());
+        assert!(usage(".").is_err());
+    }
+}

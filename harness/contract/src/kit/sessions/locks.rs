@@ -19,3 +19,22 @@ pub fn lock_files(paths: &[PathBuf]) -> Result<Vec<FolderLock>> {
     }
     folders.iter().map(|folder| files::lock(folder)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_and_its_target_are_both_locked_until_the_drop() {
+        let (home, dotfiles) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (link, target) = (home.path().join("config"), dotfiles.path().join("config"));
+        fs::write(&target, "").unwrap();
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        let open = || [&home, &dotfiles].map(|folder| fs::File::open(folder).unwrap());
+
+        let locks = lock_files(&[link]).unwrap();
+        assert_eq!(open().map(|folder| folder.try_lock().is_ok()), [false, false]);
+        drop(locks);
+        open().iter().for_each(|folder| folder.lock().unwrap());
+    }
+}

@@ -124,4 +124,36 @@ mod tests {
             load(&folder.path().join("bare")).is_err_and(|error| error.to_string().contains("one skill"))
         );
     }
+
+    fn one_skill(others: &[&str]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for path in [MANIFEST].iter().chain(others).map(|name| folder.path().join("a").join(name)) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        folder
+    }
+
+    #[test]
+    fn a_repository_and_a_ledger_are_left_out_and_nothing_becomes_executable() {
+        let skills = load(one_skill(&[".git/config", LEDGER]).path()).unwrap();
+        assert_eq!(skills[0].files, [(MANIFEST.into(), (Vec::new(), Access::Ordinary))].into());
+    }
+
+    #[test]
+    fn too_many_files_or_bytes_are_refused() {
+        let refusal = |folder: &Path| load(folder).err().map(|error| error.to_string());
+        let limits = "holds more than 2000 files or 64 MiB";
+        let large = one_skill(&[]);
+        fs::File::create(large.path().join("a/large")).unwrap().set_len((64 << 20) + 1).unwrap();
+        assert!(refusal(large.path()).unwrap().ends_with(limits));
+
+        let many = one_skill(&[]);
+        let add =
+            |name: u32| fs::hard_link(many.path().join("a/SKILL.md"), many.path().join(format!("a/{name}")));
+        (2..=2000).try_for_each(add).unwrap();
+        assert_eq!(refusal(many.path()), None);
+        add(2001).unwrap();
+        assert!(refusal(many.path()).unwrap().ends_with(limits));
+    }
 }

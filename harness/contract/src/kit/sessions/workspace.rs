@@ -183,3 +183,25 @@ impl Workspace {
         Error::refused(Refusal::NotOurs, format!("{} {predicate}", self.root.join(name).display()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn skills_are_listed_in_the_context_file_only_for_a_cli_that_does_not_find_them() {
+        let root = tempfile::tempdir().unwrap();
+        let skills = root.path().join("skills");
+        fs::create_dir_all(skills.join("review")).unwrap();
+        fs::write(skills.join("review/SKILL.md"), "").unwrap();
+        for skill_discovery in [true, false] {
+            let (mut workspace, mut plan) = (Workspace::open(root.path(), &[]).unwrap(), Plan::default());
+            let seed = Seed { skills: Some(skills.clone()), ..Seed::new(root.path()) };
+            let places = Places { context_file: "local.md", skills_folder: "copies", skill_discovery };
+            workspace.plan_seed(&mut plan, &seed, places).unwrap();
+            plan.apply().unwrap();
+            let context = fs::read_to_string(root.path().join("local.md")).unwrap_or_default();
+            assert_eq!(context.contains("- `copies/review/SKILL.md`"), !skill_discovery);
+        }
+    }
+}

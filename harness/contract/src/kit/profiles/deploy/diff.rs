@@ -125,4 +125,10 @@ mod tests {
             assert_eq!(mask.apply(text), expected);
         }
     }
+
+    #[test]
+    fn a_flag_that_carries_its_value_is_no_mere_flag() {
+        let arguments = ["-y", "--read-only", "-psecret", "--key=secret", "42"];
+        assert_eq!(arguments.map(is_flag), [true, true, false, false, false]);
+    }
 }

@@ -37,6 +37,7 @@ fn adds_a_table_in_the_spelling_of_its_siblings() {
 fn adds_a_key_to_a_table_that_exists() {
     for (before, after) in [
         ("[t.x] # note\n[u]\n", "[t.x] # note\nk = 1\n[u]\n"),
+        ("[t]\n", "[t]\n\n[t.x]\nk = 1\n"),
         ("[t.x.sub]\n", "[t.x.sub]\n\n[t.x]\nk = 1\n"),
         ("[t]\nx.j = 0\ny.j = 0\n", "[t]\nx.j = 0\nx.k = 1\ny.j = 0\n"),
         ("t = { x.j = 0, y = 0 }", "t = { x.j = 0, x.k = 1, y = 0 }"),
@@ -62,6 +63,7 @@ fn removes_a_table_in_any_spelling_and_keeps_comments() {
         ("a = 1\r\n\r\n[t.x]\r\nk = [\r\n1]\r\n", "a = 1\r\n"),
         ("\u{feff}t.x.k = 1\nt.y.k = 1\n t . 'x' . j = 2", "\u{feff}t.y.k = 1\n"),
         ("# a\n[t.x] # b\n# c\nk = 1\n[[t.x.l]]\nk = 1\n[t.y]\n", "# a\n# b\n# c\n[t.y]\n"),
+        ("a = 1\n\nt.x = 1\nb = 1\n", "a = 1\n\nb = 1\n"),
         ("t = { x.k = 1, y = 2, x.j = 3 }", "t = { y = 2 }"),
         ("t = { # a, b\n x = { k = 1 } # c\n , }", "t = { # a, b\n  # c\n }"),
     ] {
@@ -81,6 +83,13 @@ fn errors_name_the_line_and_quote_no_value() {
     let set = |text, value| file(text).set(&["t", "x"], &value).unwrap_err().to_string();
     assert_eq!(set("\n[[t]]\n", json!(1)), "config.toml:2: `t` must be a table");
     assert_eq!(set("", json!(null)), "config.toml: `t.x` cannot be given that value in TOML");
+}
+
+#[test]
+fn a_splice_that_changes_anything_else_is_not_taken() {
+    let mut file = file("a = 1\nb = 1\n");
+    assert!(file.adopt("a = 2\nb = 2\n".into(), &["a"], Some(&json!(2))).is_err());
+    assert_eq!(file.text(), "a = 1\nb = 1\n");
 }
 
 fn any_file() -> impl Strategy<Value = String> {
