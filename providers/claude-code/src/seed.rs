@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pinspike_contract::kit::files::{Access, Plan};
 use pinspike_contract::kit::profiles::JsonFile;
 use pinspike_contract::kit::profiles::Step::Key;
+use pinspike_contract::kit::sessions::block::BOM;
 use pinspike_contract::kit::sessions::workspace::{Places, Workspace};
 use pinspike_contract::{Installation, Result, Seed};
 
@@ -21,13 +22,25 @@ pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     let mut workspace = Workspace::open(&seed.workspace, &state_files)?;
     let mut plan = Plan::default();
     plan_no_attribution(&mut plan, &mut workspace)?;
-    workspace.plan_seed(&mut plan, seed, PLACES)?;
+    let context = seed.context.as_deref().map(|text| keeping_agents_file(text, &seed.workspace));
+    workspace.plan_seed(&mut plan, &Seed { context, ..seed.clone() }, PLACES)?;
 
     let _locks = state_files.iter().map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
     for path in &state_files {
         plan_trust(&mut plan, path, workspace.root())?;
     }
     workspace.apply(plan)
+}
+
+/// Later releases read an `AGENTS.md` only while there is no file of their own, and the context
+/// file is one. So the context imports it.
+fn keeping_agents_file(context: &str, workspace: &Path) -> String {
+    let has = |name| workspace.join(name).is_file();
+    if has("AGENTS.md") && !has("CLAUDE.md") && !has(".claude/CLAUDE.md") {
+        format!("@AGENTS.md\n\n{}", context.trim_start_matches(BOM))
+    } else {
+        context.to_owned()
+    }
 }
 
 /// A `false` is no refusal: Claude Code writes it for any folder that it has not asked about.

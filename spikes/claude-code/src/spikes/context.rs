@@ -22,7 +22,14 @@ pub fn spikes() -> Vec<Spike> {
     let question = "After `seed`, is the model no longer told to add a trailer, in a linked worktree too?";
     let attribution = Check::guarantee("attribution.off", &[Operation::Seed, Operation::Argv], question)
         .why("A line that is never written need not be scrubbed.");
-    vec![Spike::shared(files, instruction_files), Spike::new(attribution, attribution_off)]
+    let question = "Does a repository's AGENTS.md still reach the model once `seed` has written a context?";
+    let both = Check::guarantee("context.keeps-agents", &[Operation::Seed], question)
+        .why("The context file would hide it, and nothing says so.");
+    vec![
+        Spike::shared(files, instruction_files),
+        Spike::new(both, context_beside_agents),
+        Spike::new(attribution, attribution_off),
+    ]
 }
 
 fn instruction_files(lab: &Lab) -> Result<()> {
@@ -46,6 +53,17 @@ fn instruction_files(lab: &Lab) -> Result<()> {
         Ok(seen(&both, agents).control(both.mentions(local), control))
     });
     Ok(())
+}
+
+fn context_beside_agents(lab: &Lab) -> Result<Observation> {
+    let (agents, context) = ("marker-in-agents", "marker-from-the-host");
+    lab.write(lab.workspace().join("AGENTS.md"), agents)?;
+    lab.provider().seed(&lab.cli(), &Seed { context: Some(context.into()), ..Seed::new(lab.workspace()) })?;
+    let request = print(lab, &[], "what do you know", Vec::new())?;
+    for marker in [agents, context] {
+        demand(request.mentions(marker), format!("the request lacks {marker}"))?;
+    }
+    Ok(Observation::holds().citing("request", "has the text of both files"))
 }
 
 fn attribution_off(lab: &Lab) -> Result<Observation> {
