@@ -1,0 +1,67 @@
+//! Other people's programs in the provider's place.
+
+use crate::scratch::{Outcome, PINSPIKE, Scratch, TARGET};
+
+/// An adapter that offers `usage` alone, and does `body` for it.
+fn meter(body: &str, options: &str) -> (Scratch, Outcome) {
+    let scratch = Scratch::new();
+    scratch.script(
+        "meter",
+        &format!("[ \"$1\" = describe ] && exec echo '{{\"operations\": [\"usage\"]}}'\n{body}"),
+    );
+    let outcome = scratch.run(&format!("check {TARGET} --adapter ./meter {options}"));
+    (scratch, outcome)
+}
+
+#[test]
+fn an_adapter_may_offer_one_operation_and_the_rest_is_not_applicable() {
+    let (_, outcome) = meter(
+        &format!("exec '{PINSPIKE}' provider codex \"$@\""),
+        "--only 'usage.{once,totals}' --only 'trust.seeded' --only spawn.argv --format json",
+    );
+    assert_eq!(
+        outcome.exits(0).results(),
+        ["trust.seeded n/a n/a", "usage.totals ok holds", "spawn.argv n/a n/a", "usage.once ok holds"]
+    );
+}
+
+#[test]
+fn a_wrong_answer_is_shown_beside_the_input_and_the_right_one() {
+    let (scratch, outcome) =
+        meter(r#"echo '{"responses": 1, "input": 2, "cached_input": 0, "output": 3}'"#, "--only usage.once");
+    outcome
+        .exits(1)
+        .says("broken  usage.once")
+        .says("input:")
+        .says("expected:")
+        .says(r#"got:        {"responses":1,"input":2"#);
+    assert!(scratch.files_named("target/pinspike/codex-0.154.0/usage.once/root", "rollout-") > 0);
+}
+
+#[test]
+fn an_adapter_that_misbehaves_fails_with_what_it_printed() {
+    let faults = [
+        (
+            r#"echo thinking; exec tail -f "$HERE/meter" > /dev/null"#,
+            r#"did not finish within 3s; it printed "thinking""#,
+        ),
+        ("echo dying >&2; kill -SEGV $$", r#"was ended by a signal and printed "dying" on stderr"#),
+        ("echo Traceback >&2; exit 1", r#"exited 1 and printed "Traceback" on stderr"#),
+        ("yes chatter", r#"printed more than 16777216 bytes; it printed "chatter"#),
+        ("printf 'total: \\033[31m12'", r#"printed "total: \u{1b}[31m12", which is not the JSON asked for"#),
+    ];
+    for (fault, message) in faults {
+        let (scratch, outcome) = meter(fault, "--only usage.once --deadline 3");
+        outcome.exits(1).says("broken  usage.once").says(message);
+        assert_eq!(scratch.processes(), [""; 0]);
+    }
+}
+
+#[test]
+fn an_adapter_that_cannot_describe_itself_fails_every_check_of_it() {
+    Scratch::new()
+        .run(&format!("check {TARGET} --tier 1 --adapter 'echo hello'"))
+        .exits(1)
+        .says("hello describe")
+        .says("17 broken");
+}

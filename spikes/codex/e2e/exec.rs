@@ -1,0 +1,103 @@
+//! Lending the room to someone else's command.
+
+use std::process::Stdio;
+
+use crate::scratch::{Outcome, Scratch, TARGET, eventually};
+
+/// Runs a bash script in a room. `http METHOD PATH [BODY]` calls the stand-in's own endpoints.
+fn lend(scratch: &Scratch, options: &str, script: &str) -> Outcome {
+    let http = r#"http() {
+        exec 3<> "/dev/tcp/127.0.0.1/${PINSPIKE_MODEL_URL##*:}"
+        printf '%s /pinspike/%s HTTP/1.0\r\ncontent-length: %s\r\n\r\n%s' "$1" "$2" "${#3}" "$3" >&3
+        tail -n 1 <&3; echo
+    }
+    ask() { codex exec --skip-git-repo-check --sandbox danger-full-access "$1" 2> /dev/null; }"#;
+    scratch.write("test.sh", format!("{http}\n{script}"));
+    Outcome::of(
+        scratch
+            .command(&format!("exec {TARGET} {options} -- bash test.sh"))
+            .env("MINE", "let in")
+            .env("SECRET", "kept out"),
+    )
+}
+
+#[test]
+fn the_command_runs_in_its_own_folder_with_the_release_on_path() {
+    let scratch = Scratch::new();
+    let outcome = lend(
+        &scratch,
+        "--pass-env MINE",
+        r#"codex --version; ask hello; echo "$MINE, ${SECRET-no secret}" > left; exit 42"#,
+    );
+    let outcome = outcome.exits(42);
+    assert_eq!(
+        (outcome.stdout.as_str(), outcome.stderr.as_str()),
+        ("codex-cli 0.154.0\nThis is the pinspike stand-in.\n", "")
+    );
+    assert_eq!(scratch.read("left"), "let in, no secret\n");
+}
+
+#[test]
+fn a_signal_or_a_missing_command_gives_the_status_that_a_shell_would() {
+    let scratch = Scratch::new();
+    lend(&scratch, "", "kill -TERM $$").exits(143);
+    scratch
+        .run(&format!("exec {TARGET} -- no-such-command"))
+        .exits(127)
+        .says("cannot run \"no-such-command\"");
+}
+
+#[test]
+fn a_script_gives_replies_shell_calls_patches_and_dropped_streams() {
+    let scratch = Scratch::new();
+    let script = r#"
+        [[turn]]
+        when = "build"
+        steps = [
+          "drop",
+          { shell = "echo built > by-shell" },
+          { patch = "*** Begin Patch\n*** Add File: by-patch\n+patched\n*** End Patch" },
+          { say = "All done." },
+        ]"#;
+    scratch.write("turns.toml", script);
+    let outcome = lend(&scratch, "--script turns.toml", "ask 'please build it'; http GET usage").exits(0);
+    assert!(outcome.stdout.starts_with("All done.\n{\"responses\":3,"), "{}", outcome.stdout);
+    assert_eq!([scratch.read("by-shell"), scratch.read("by-patch")], ["built\n", "patched\n"]);
+}
+
+#[test]
+fn a_test_can_load_a_script_release_a_hold_and_read_the_requests() {
+    let script = r#"
+        http POST script $'[[turn]]\nstepz = []'
+        http POST script $'[[turn]]\nsteps = ["hold", { say = "Released." }]' > /dev/null
+        ask 'wait for me' &
+        until http GET requests | grep -q '{"role":"user","text":"wait for me"}'; do sleep 0.01; done
+        http GET usage
+        http POST release > /dev/null
+        wait"#;
+    let lines = lend(&Scratch::new(), "", script).exits(0).stdout;
+    let lines: Vec<_> = lines.lines().collect();
+    assert!(lines[0].starts_with(r#"{"error":"script:2: unknown field `stepz`"#), "{lines:?}");
+    assert_eq!(lines[1..], [r#"{"responses":0,"input":0,"cached_input":0,"output":0}"#, "Released."]);
+}
+
+#[test]
+fn a_mistake_in_a_script_names_the_line_and_runs_nothing() {
+    let scratch = Scratch::new();
+    scratch.write("turns.toml", "[[turn]]\nsteps = [\n  { sey = 'hello' },\n]\n");
+    lend(&scratch, "--script turns.toml", "touch ran").exits(2).says("turns.toml:3: unknown variant `sey`");
+    assert!(!scratch.path("ran").exists());
+}
+
+#[test]
+fn nothing_outlives_a_loan_that_is_killed() {
+    let scratch = Scratch::new();
+    scratch
+        .script("linger", r#"setsid -f tail -f "$HERE/linger"; touch started; exec tail -f "$HERE/linger""#);
+    let mut run =
+        scratch.command(&format!("exec {TARGET} -- ./linger")).stdout(Stdio::null()).spawn().unwrap();
+    eventually("the command to start", || scratch.path("started").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+    eventually("the room to end", || scratch.processes().is_empty());
+}

@@ -1,0 +1,17 @@
+//! The `pinspike` command from end to end, with Codex as its subject.
+//!
+//! These belong to the `pinspike` package. They are here because only a provider's own folders may
+//! name it. Those that use the real binary fetch it like any run, and fail if they cannot.
+
+mod adapters;
+mod bad_input;
+mod downloads;
+mod exec;
+mod history;
+mod operations;
+mod records;
+mod registry;
+mod repin;
+mod rooms;
+mod scratch;
+mod wrappers;
