@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# The gate. It fails on a changed fact, a broken guarantee, a stale record, a failed test or a lint.
+# Run ci/tools.sh once first. With arguments, it runs only those steps.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH=$PWD/target/debug:$PWD/target/tools/conda/bin:$PWD/target/tools/python/bin:$PWD/ci/node_modules/.bin:$PATH
+
+lint() {
+  cargo fmt --all --check
+  cargo clippy --workspace --all-targets --locked -- -D warnings
+  RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --locked --quiet
+
+  local python
+  mapfile -t python < <(git ls-files '*.py')
+  ruff check --config ci/ruff.toml "${python[@]}"
+  ruff format --config ci/ruff.toml --check "${python[@]}"
+  mapfile -t python < <(git ls-files '*.py' ':!*/test_*.py')
+  mypy --strict --cache-dir target/mypy "${python[@]}"
+
+  tsc --project ci
+  biome ci --config-path ci harness/runner/src/render/report/report.js ci/report.test.mjs
+  shellcheck .ci/run ci/*.sh
+  actionlint ci/workflows/*.yml harness/cli/src/commands/init-workflow.yml
+}
+
+# This includes every check on every pin, and whether the records are current.
+tests() {
+  cargo test --workspace
+}
+
+example() (
+  cargo build --locked --quiet
+  artifacts=$PWD/target/pinspike/example
+  cd docs/example
+  pinspike check codex --only usage.once --only usage.totals --artifacts "$artifacts" --adapter 'python3 -B meter.py'
+  status=0
+  pinspike check codex --only usage.totals --artifacts "$artifacts" --adapter 'python3 -B naive_meter.py' || status=$?
+  [ "$status" = 1 ] || { echo "the naive meter was not caught" >&2; exit 1; }
+  pinspike exec codex -- python3 -B -m unittest
+)
+
+browser() {
+  cargo build --locked --quiet
+  node --test ci/report.test.mjs
+}
+
+installs() {
+  ci/install.sh
+}
+
+[ $# -gt 0 ] || set -- lint example browser installs tests
+for step; do
+  echo "== $step"
+  "$step"
+done
