@@ -49,6 +49,8 @@ pub struct Rate {
     pub input: f64,
     /// For cached input; the same as `input` if left out.
     pub cached_input: Option<f64>,
+    /// For input that was written to a cache; the same as `input` if left out.
+    pub cache_write_input: Option<f64>,
     /// For output.
     pub output: f64,
 }

@@ -57,8 +57,15 @@ pub struct Tokens {
     pub input: u64,
     /// The part of `input` that was read from a cache.
     pub cached_input: u64,
+    /// The part of `input` that was written to a cache, where a service counts and prices that apart.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub cache_write_input: u64,
     /// Output tokens, reasoning included.
     pub output: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl std::ops::AddAssign for Tokens {
@@ -66,6 +73,7 @@ impl std::ops::AddAssign for Tokens {
         self.responses = self.responses.saturating_add(other.responses);
         self.input = self.input.saturating_add(other.input);
         self.cached_input = self.cached_input.saturating_add(other.cached_input);
+        self.cache_write_input = self.cache_write_input.saturating_add(other.cache_write_input);
         self.output = self.output.saturating_add(other.output);
     }
 }

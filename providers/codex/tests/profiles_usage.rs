@@ -25,7 +25,7 @@ fn counts(size: u64) -> Value {
 }
 
 fn tokens(responses: u64, size: u64) -> Tokens {
-    Tokens { responses, input: 10 * size, cached_input: 4 * size, output: size }
+    Tokens { responses, input: 10 * size, cached_input: 4 * size, cache_write_input: 0, output: size }
 }
 
 impl Rollout {

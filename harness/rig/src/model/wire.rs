@@ -115,6 +115,7 @@ impl Reply {
             responses: 1,
             input: 1000 + 37 * serial,
             cached_input: 200 + 11 * serial,
+            cache_write_input: 0,
             output: 50 + 7 * serial,
         };
         let (model, streamed) = (request.model().to_owned(), request.body["stream"] == true);

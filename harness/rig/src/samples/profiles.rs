@@ -124,7 +124,8 @@ impl Lab<'_> {
     /// Demands that the provider meters `home` as `served`.
     pub fn meters_as(&self, home: &Path, served: Tokens) -> Result<()> {
         let meter = self.provider().meter().ok_or_else(|| not_applicable("usage"))?;
-        agree(home.display(), &served, &meter.usage(home, None)?.tokens)
+        // Only some protocols tell cache writes from other input, so the true totals do not.
+        agree(home.display(), &served, &Tokens { cache_write_input: 0, ..meter.usage(home, None)?.tokens })
     }
 
     /// Has the provider deploy into `home` a profile with the keys in `body`, which is TOML. Its

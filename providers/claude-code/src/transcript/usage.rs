@@ -108,6 +108,7 @@ fn tokens(counts: Counts) -> Tokens {
         responses: 1,
         input: inputs.into_iter().flatten().fold(0, u64::saturating_add),
         cached_input: counts.cache_read_input_tokens.unwrap_or(0),
+        cache_write_input: counts.cache_creation_input_tokens.unwrap_or(0),
         output: counts.output_tokens.unwrap_or(0),
     }
 }

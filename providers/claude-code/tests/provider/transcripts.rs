@@ -134,7 +134,10 @@ fn each_response_counts_once_at_its_highest_over_blocks_and_files() {
     sandbox.write(FILE, session());
     sandbox.write("home/projects/p/s/subagents/agent-copy.jsonl", session());
     let usage = ClaudeCode.usage(&sandbox.path("home"), None).unwrap();
-    assert_eq!(usage.tokens, Tokens { responses: 3, input: 333, cached_input: 300, output: 537 });
+    assert_eq!(
+        usage.tokens,
+        Tokens { responses: 3, input: 333, cached_input: 300, cache_write_input: 30, output: 537 }
+    );
     assert_eq!((usage.messages, usage.tool_calls, usage.models.len()), (7, 1, 1));
 }
 

@@ -123,7 +123,12 @@ impl Declared {
         profile.roots = resolve_paths(&profile, "roots", &self.roots)?;
         profile.segments = resolve_paths(&profile, "segments", &self.segments)?;
         for (model, rate) in &profile.rates {
-            let prices = [rate.input, rate.output, rate.cached_input.unwrap_or_default()];
+            let prices = [
+                rate.input,
+                rate.output,
+                rate.cached_input.unwrap_or_default(),
+                rate.cache_write_input.unwrap_or_default(),
+            ];
             if !prices.iter().all(|price| price.is_finite() && *price >= 0.0) {
                 return Err(blame(&profile, &[Key("rates"), Key(model)], "a rate must be zero or more"));
             }

@@ -19,9 +19,10 @@ pub fn price(mut usage: Usage, profile: &Profile) -> Usage {
 }
 
 fn dollars(tokens: Tokens, rate: &Rate) -> f64 {
-    let uncached = tokens.input.saturating_sub(tokens.cached_input);
+    let uncached = tokens.input.saturating_sub(tokens.cached_input).saturating_sub(tokens.cache_write_input);
     let millionths = uncached as f64 * rate.input
         + tokens.cached_input as f64 * rate.cached_input.unwrap_or(rate.input)
+        + tokens.cache_write_input as f64 * rate.cache_write_input.unwrap_or(rate.input)
         + tokens.output as f64 * rate.output;
     millionths / 1e6
 }
@@ -32,12 +33,21 @@ mod tests {
     use crate::ModelUsage;
 
     fn priced(billing_model: Billing) -> Usage {
-        let tokens = Tokens { responses: 1, input: 3_000_000, cached_input: 1_000_000, output: 500_000 };
+        let tokens = Tokens {
+            responses: 1,
+            input: 3_000_000,
+            cached_input: 1_000_000,
+            cache_write_input: 400_000,
+            output: 500_000,
+        };
         let models = ["cached", "plain", "unrated"]
             .map(|model| ModelUsage { model: model.into(), tokens, cost: None })
             .into();
-        let plain = Rate { input: 2.0, cached_input: None, output: 10.0 };
-        let rates = [("plain".into(), plain), ("cached".into(), Rate { cached_input: Some(0.5), ..plain })];
+        let plain = Rate { input: 2.0, cached_input: None, cache_write_input: None, output: 10.0 };
+        let rates = [
+            ("plain".into(), plain),
+            ("cached".into(), Rate { cached_input: Some(0.5), cache_write_input: Some(4.5), ..plain }),
+        ];
         let profile = Profile { billing_model, rates: rates.into(), ..Profile::default() };
         price(Usage { models, ..Usage::default() }, &profile)
     }
@@ -46,8 +56,8 @@ mod tests {
     fn cached_input_is_charged_once_and_unrated_models_are_named() {
         let usage = priced(Billing::PerToken);
         let costs: Vec<_> = usage.models.iter().map(|model| model.cost).collect();
-        assert_eq!(costs, [Some(9.5), Some(11.0), None]);
-        assert_eq!((usage.cost, usage.unknown_models), (Some(20.5), vec!["unrated".into()]));
+        assert_eq!(costs, [Some(10.5), Some(11.0), None]);
+        assert_eq!((usage.cost, usage.unknown_models), (Some(21.5), vec!["unrated".into()]));
     }
 
     #[test]

@@ -61,6 +61,7 @@ impl From<Counts> for Tokens {
             responses: 1,
             input: counts.input_tokens,
             cached_input: counts.cached_input_tokens,
+            cache_write_input: 0,
             output: counts.output_tokens,
         }
     }
