@@ -64,7 +64,10 @@ fn redact_within(value: &mut Value, is_prompt: bool) {
                 let is_text = matches!(key.as_str(), "content" | "text");
                 redact_within(
                     field,
-                    (from_vendor && is_text) || key.ends_with("instructions") || key.ends_with("description"),
+                    (from_vendor && is_text)
+                        || ["instructions", "description", "definition"]
+                            .iter()
+                            .any(|ending| key.ends_with(ending)),
                 );
             }
         }

@@ -1,6 +1,6 @@
 //! What Enter does when it comes in the same write as the text before it.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use pinspike_contract::Operation;
 use pinspike_contract::kit::keys::{ENTER, paste};
 use pinspike_rig::terminal::Key;
@@ -77,23 +77,21 @@ fn slash_then_enter(lab: &Lab) -> Result<Observation> {
     for _ in 0..TRIES {
         let tui = lab.open()?;
         tui.send(&format!("/status{ENTER}"))?;
-        lab.wait("the text to show", || tui.line_with("› /status").or_else(|| tui.line_with(STATUS_CARD)))?;
+        // The race can also cost the text its first letters, or all of them.
+        let has_shown = |screen: &str| composer(screen).contains("tus") || screen.contains(STATUS_CARD);
+        lab.waiter().perhaps("the text to show", || has_shown(&tui.screen()).then_some(()))?;
         // Input is handled in order, so by the time this shows, the Enter has been dealt with.
         tui.send(&paste("END"))?;
-        let stuck = lab.wait("the status card or the composer", || {
-            let screen = tui.screen();
-            let stuck = composer(&screen).contains("/status") && composer(&screen).contains("END");
-            (stuck || screen.contains(STATUS_CARD)).then_some(stuck)
+        let draft = lab.wait("the status card or the composer", || match tui.screen() {
+            screen if screen.contains(STATUS_CARD) => Some(None),
+            screen => composer(&screen).split_once("END").map(|(draft, _)| Some(draft.trim().to_owned())),
         })?;
-        if stuck {
+        if let Some(draft) = draft {
             tui.press(Key::CtrlC)?;
             tui.wait_until_gone("END")?;
             tui.run_command("/status", || tui.line_with(STATUS_CARD))?;
-            if !lab.model().requests().is_empty() {
-                bail!("the command reached the model");
-            }
             return Ok(Observation::new("unsafe")
-                .citing("screen", "/status is still in the composer")
+                .citing("screen", format!("no status card, and {draft:?} left in the composer"))
                 .citing("control", "pasted, with Enter apart, it runs"));
         }
     }

@@ -53,12 +53,12 @@ pub fn spikes() -> Vec<Spike> {
     );
     let key = fact(
         "login.status-api-key",
-        "And with an API key, up to the key itself?",
+        "What are the exit status and the line, up to the key, with an API key?",
         "A host that looks for \"Logged in\" takes any other wording for a logout.",
     );
     let corrupt = fact(
         "login.status-corrupt",
-        "And with a corrupt auth.json, up to the detail?",
+        "What are the exit status and the line, up to the detail, with a corrupt auth.json?",
         "The exit status is that of a logout, so only the line tells them apart.",
     );
     let stream = fact(

@@ -22,7 +22,7 @@ pub fn spike() -> Spike {
         .informs(Operation::Hook),
         Check::fact(
             "hooks.deny-shell-patch",
-            "What becomes of `apply_patch <<X` in the shell, under that hook?",
+            "What becomes of `apply_patch <<X` in the shell, under a hook that denies patches?",
         )
         .why("Models often send patches this way.")
         .informs(Operation::Hook),
