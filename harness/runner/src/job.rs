@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use pinspike_contract::Description;
 use pinspike_contract::kit::text::clip;
 use pinspike_rig::Setup;
-use pinspike_rig::room::{Blueprint, CpuTime};
+use pinspike_rig::room::{Blueprint, Cost};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ pub enum Task {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Answer<T> {
     pub value: T,
-    pub cpu: CpuTime,
+    pub cost: Cost,
 }
 
 impl Job {

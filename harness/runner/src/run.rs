@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pinspike_rig::releases::Platform;
-use pinspike_rig::room::{self, CpuTime, Isolation};
+use pinspike_rig::room::{self, Cost, Isolation};
 use pinspike_rig::{Check, Outcome};
 use semver::Version;
 use serde::Serialize;
@@ -25,18 +25,10 @@ pub struct Run {
     /// Where each provider's record is.
     pub records: BTreeMap<&'static str, String>,
     pub isolation: Option<Isolation>,
-    pub cpu_seconds: CpuSeconds,
+    pub cost: Cost,
     /// Whether new and changed values were accepted.
     #[serde(skip)]
     pub accepted: bool,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct CpuSeconds {
-    /// Used by pinspike's own processes.
-    pub harness: f64,
-    /// Used by what they ran in rooms.
-    pub children: f64,
 }
 
 impl Run {
@@ -314,9 +306,9 @@ impl Session<'_> {
         run.written.sort();
         run.written.dedup();
         run.isolation = self.isolation_used();
-        let CpuTime { harness, children } = *self.cpu.lock().unwrap();
-        let harness = harness + room::processes::cpu_time().harness;
-        run.cpu_seconds = CpuSeconds { harness: harness.as_secs_f64(), children: children.as_secs_f64() };
+        run.cost = *self.cost.lock().unwrap();
+        // This process's own children are the rooms, which have reported for themselves.
+        run.cost += Cost { children_cpu_seconds: 0.0, ..room::processes::cost() };
         run
     }
 }

@@ -261,7 +261,7 @@ impl Session<'_> {
         let started = Instant::now();
         let mut findings = match errand.job.send::<Findings>(&errand.blueprint) {
             Ok(answer) => {
-                *self.cpu.lock().unwrap() += answer.cpu;
+                *self.cost.lock().unwrap() += answer.cost;
                 answer.value
             }
             Err(error) => {

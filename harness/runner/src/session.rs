@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use pinspike_contract::{Description, Error};
 use pinspike_rig::releases::{self, Cache, FetchError, Lease, Listing, Platform, Wanted};
-use pinspike_rig::room::{self, Blueprint, CpuTime, Isolation};
+use pinspike_rig::room::{self, Blueprint, Cost, Isolation};
 use semver::Version;
 use serde::de::DeserializeOwned;
 
@@ -73,7 +73,7 @@ pub struct Session<'a> {
     /// Set once a room is needed.
     isolation: OnceLock<Isolation>,
     listings: Mutex<HashMap<&'static str, Listing>>,
-    pub(crate) cpu: Mutex<CpuTime>,
+    pub(crate) cost: Mutex<Cost>,
 }
 
 impl<'a> Session<'a> {
@@ -96,7 +96,7 @@ impl<'a> Session<'a> {
             cache,
             isolation: OnceLock::new(),
             listings: Mutex::default(),
-            cpu: Mutex::default(),
+            cost: Mutex::default(),
         })
     }
 

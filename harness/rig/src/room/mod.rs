@@ -11,7 +11,6 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -63,19 +62,22 @@ pub fn try_sealing() -> Result<()> {
     Ok(())
 }
 
-/// The CPU time that a room has used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CpuTime {
-    /// By pinspike's own process.
-    pub harness: Duration,
-    /// By all that it started.
-    pub children: Duration,
+/// What rooms have used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    /// By pinspike's own processes.
+    pub harness_cpu_seconds: f64,
+    /// By all that they started.
+    pub children_cpu_seconds: f64,
+    /// The most memory that one of pinspike's own processes held.
+    pub harness_peak_mb: f64,
 }
 
-impl std::ops::AddAssign for CpuTime {
+impl std::ops::AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
-        self.harness += other.harness;
-        self.children += other.children;
+        self.harness_cpu_seconds += other.harness_cpu_seconds;
+        self.children_cpu_seconds += other.children_cpu_seconds;
+        self.harness_peak_mb = self.harness_peak_mb.max(other.harness_peak_mb);
     }
 }
 
@@ -135,12 +137,12 @@ impl Room {
     }
 
     /// Ends every process in the room and removes its files.
-    pub fn clear(&self) -> CpuTime {
+    pub fn clear(&self) -> Cost {
         processes::end_all();
         if let Some(claim) = &self.unsealed {
             claim.remove();
         }
-        processes::cpu_time()
+        processes::cost()
     }
 }
 

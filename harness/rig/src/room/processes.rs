@@ -2,12 +2,11 @@
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus};
-use std::time::Duration;
 use std::{fs, io};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 
-use super::CpuTime;
+use super::Cost;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Process {
@@ -70,19 +69,26 @@ pub(super) fn end_all() {
     }
 }
 
-/// The CPU time of this process, and of the descendants that have been reaped.
-pub fn cpu_time() -> CpuTime {
-    let used_by = |whom| {
-        // SAFETY: all zeroes is a valid `rusage`, and the call writes only to it.
-        let usage = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            libc::getrusage(whom, &raw mut usage);
-            usage
-        };
-        let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-        duration(usage.ru_utime) + duration(usage.ru_stime)
+/// What this process has used, and the descendants that have been reaped.
+pub fn cost() -> Cost {
+    // SAFETY: all zeroes is a valid `rusage`, and the call writes only to it.
+    let [own, children] = [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN].map(|whom| unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(whom, &raw mut usage);
+        usage
+    });
+    let cpu = |usage: libc::rusage| {
+        [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
+            .sum()
     };
-    CpuTime { harness: used_by(libc::RUSAGE_SELF), children: used_by(libc::RUSAGE_CHILDREN) }
+    let units_per_mb = if cfg!(target_os = "macos") { 1e6 } else { 1e6 / 1024.0 };
+    Cost {
+        harness_cpu_seconds: cpu(own),
+        children_cpu_seconds: cpu(children),
+        harness_peak_mb: own.ru_maxrss as f64 / units_per_mb,
+    }
 }
 
 /// Leaves Ctrl-C and Ctrl-\ to a child that shares this process's terminal.

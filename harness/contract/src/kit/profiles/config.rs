@@ -251,6 +251,9 @@ mod tests {
         let text = format!("{HEAD}billing_model = 'per_token'\nrates.m = {{ input = 0, output = 2.5 }}");
         let work = load(folder.path(), &text).unwrap().profiles.remove(0);
         assert_eq!(work.billing_model, Billing::PerToken);
-        assert_eq!(work.rates["m"], Rate { input: 0.0, cached_input: None, output: 2.5 });
+        assert_eq!(
+            work.rates["m"],
+            Rate { input: 0.0, cached_input: None, cache_write_input: None, output: 2.5 }
+        );
     }
 }
