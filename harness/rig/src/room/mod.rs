@@ -48,6 +48,7 @@ impl Blueprint {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let mut blueprint = self.clone();
         blueprint.reachable.extend(std::env::split_paths(&path).chain([executable.clone()]));
+        blueprint.reachable.retain(|path| path.to_str().is_some());
         let mut command = Command::new(executable);
         command.arg(ARGUMENT).arg(serde_json::to_string(&blueprint)?).env_clear().env("PATH", path);
         Ok(command)

@@ -7,7 +7,7 @@ use semver::Version;
 
 use super::human::{attention, heading, labelled};
 use super::markdown::{code, excerpt_line, head, row};
-use super::{BOLD, change, list, markdown, tally};
+use super::{BOLD, change, isolation, list, markdown, tally};
 use crate::{Bisection, Diff, Repin, Status};
 
 fn excerpt_cell(value: &str, excerpt: &[String]) -> String {
@@ -160,9 +160,10 @@ pub fn repin(repin: &Repin) -> String {
     }
     text.extend(repin.run.written.iter().map(|path| format!("wrote {}\n", path.display())));
     text + &format!(
-        "Against {}: {}\n{BOLD}{}{BOLD:#}\n",
+        "Against {}: {}{}\n{BOLD}{}{BOLD:#}\n",
         repin.previous,
         tally(&repin.run.results),
+        isolation(&repin.run),
         conclusion(repin)
     )
 }

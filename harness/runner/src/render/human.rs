@@ -6,9 +6,8 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use pinspike_contract::kit::text::{clip, printable};
 use pinspike_rig::Kind;
-use pinspike_rig::room::Isolation;
 
-use super::{BOLD, brief, change, rerun, tally};
+use super::{BOLD, brief, change, isolation, rerun, tally};
 use crate::{Run, Status, Verdict};
 
 fn style(status: Status) -> Style {
@@ -42,12 +41,7 @@ pub fn human(run: &Run) -> String {
     for path in &run.written {
         let _ = writeln!(text, "wrote {}", path.display());
     }
-    let isolation = match run.isolation {
-        Some(Isolation::Sealed) => " (sealed rooms)",
-        Some(Isolation::Unsealed) => " (unsealed rooms)",
-        None => "",
-    };
-    let _ = writeln!(text, "{BOLD}{}{BOLD:#}{isolation}", tally(&run.results));
+    let _ = writeln!(text, "{BOLD}{}{BOLD:#}{}", tally(&run.results), isolation(run));
     text
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use pinspike_contract::kit::text::visible;
 
-use super::{brief, change, tally};
+use super::{brief, change, isolation, tally};
 use crate::{Run, Status};
 
 /// `text` as a code span, in which nothing is markup.
@@ -40,7 +40,7 @@ pub(super) fn excerpt_line(line: &str) -> String {
 
 /// A run's results, with what needs attention first and the rest folded away.
 pub fn markdown(run: &Run) -> String {
-    let mut text = format!("## pinspike: {}\n\n", tally(&run.results));
+    let mut text = format!("## pinspike: {}{}\n\n", tally(&run.results), isolation(run));
     for path in &run.stale {
         let _ = writeln!(
             text,

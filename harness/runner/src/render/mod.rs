@@ -10,6 +10,7 @@ mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pinspike_rig::room::Isolation;
 use semver::Version;
 
 pub use self::comparison::{bisection, diff, diff_markdown, repin, repin_markdown};
@@ -19,7 +20,7 @@ pub use self::junit::junit;
 pub use self::listing::{listing, listing_markdown};
 pub use self::markdown::markdown;
 pub use self::report::{Sheet, report};
-use crate::Verdict;
+use crate::{Run, Verdict};
 
 const BOLD: anstyle::Style = anstyle::Style::new().bold();
 
@@ -29,6 +30,14 @@ pub fn tally(verdicts: &[Verdict]) -> String {
     verdicts.iter().for_each(|verdict| *counts.entry(verdict.status).or_insert(0) += 1);
     let parts: Vec<_> = counts.iter().rev().map(|(status, count)| format!("{count} {status}")).collect();
     if parts.is_empty() { "nothing to run".to_owned() } else { parts.join(", ") }
+}
+
+fn isolation(run: &Run) -> &'static str {
+    match run.isolation {
+        Some(Isolation::Sealed) => " (sealed rooms)",
+        Some(Isolation::Unsealed) => " (unsealed rooms)",
+        None => "",
+    }
 }
 
 /// What came and went between two values of an inventory: `+new -old`.
