@@ -252,7 +252,8 @@ impl Session<'_> {
             }
         }
         file.digest = measured.digest.clone().or(file.digest);
-        if !file.checks.is_empty() {
+        // A download on which nothing can be measured is worth explaining; a wrapper is not.
+        if !file.checks.is_empty() || (file.digest.is_some() && !file.unmeasured.is_empty()) {
             record.releases.insert(release.clone(), file);
         }
         if pinned && measured.digest.is_some() {

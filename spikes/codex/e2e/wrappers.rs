@@ -62,7 +62,7 @@ fn a_failure_can_be_acted_on_as_it_is_printed() {
         .exits(1);
     insta::assert_snapshot!(outcome.stdout);
     assert!(
-        scratch.read("junit.xml").contains(r#"tests="2" failures="2" errors="0""#),
+        scratch.read("junit.xml").contains(r#"tests="2" skipped="0" failures="2" errors="0""#),
         "{}",
         scratch.read("junit.xml")
     );

@@ -114,8 +114,12 @@ impl Cache {
         let mut entries: Vec<_> = self.names_in("releases").filter_map(weigh).collect();
         entries.sort();
         let mut total: u64 = entries.iter().map(|(_, _, bytes, _)| bytes).sum();
-        for (_, _, bytes, name) in entries {
+        let others: u64 = entries.iter().filter(|(pinned, ..)| !pinned).map(|(_, _, bytes, _)| bytes).sum();
+        let pins_fit = total - others <= self.cap;
+        for (pinned, _, bytes, name) in entries {
+            // A pin does not make way for a release that is only passing through.
             if total > self.cap
+                && !(pinned && pins_fit)
                 && let Some(_unused) = self.try_lock(&name, "use")
                 && discard(&self.entry(&name), &self.root.join("staging").join(&name)).is_ok()
             {

@@ -111,7 +111,7 @@ impl Record {
 
     /// What a run on `release` is compared with: its own file, or else the nearest below it.
     pub fn baseline(&self, release: &Version) -> Option<&ReleaseFile> {
-        self.releases.range(..=release).next_back().map(|(_, file)| file)
+        self.releases.range(..=release).map(|(_, file)| file).rfind(|file| !file.checks.is_empty())
     }
 
     /// A check's values over the releases that have one.
