@@ -34,7 +34,8 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        serde_json::from_slice(line).ok()
+        // One check of the whole line is much cheaper than one of each key and value.
+        serde_json::from_str(str::from_utf8(line).ok()?).ok()
     }
 
     /// The record that a resumed session wrote on the end of a line torn by a crash.
