@@ -1,11 +1,9 @@
 //! Login status and logout.
 
-use pinspike_contract::kit::files;
 use pinspike_contract::kit::process::{self, Limits, Output};
-use pinspike_contract::kit::sessions::block::BOM;
-use pinspike_contract::{Auth, AuthState, AuthStatus, Installation, Result};
+use pinspike_contract::kit::profiles::JsonFile;
+use pinspike_contract::{Auth, AuthState, AuthStatus, Error, Installation, Result};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::{ClaudeCode, state_file};
 
@@ -33,8 +31,10 @@ fn auth(cli: &Installation, arguments: &[&str]) -> Result<Output> {
 
 /// Asked anything at all, some releases replace a damaged state file with an empty one.
 fn state_is_damaged(cli: &Installation) -> Result<bool> {
-    let text = files::read(&state_file::path(cli))?;
-    Ok(text.is_some_and(|text| serde_json::from_str::<IgnoredAny>(text.trim_start_matches(BOM)).is_err()))
+    match JsonFile::read(&state_file::path(cli)) {
+        Err(Error::Invalid { .. }) => Ok(true),
+        other => other.map(|_| false),
+    }
 }
 
 #[derive(Deserialize)]

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::Step::{self, Index, Key};
 use super::json_error;
+use super::surrogates::mended;
 use crate::kit::sessions::block::{BOM, line_end};
 use crate::kit::{files, text};
 use crate::{Error, Result};
@@ -42,7 +43,7 @@ impl JsonFile {
         if text.trim_start_matches(BOM).trim_ascii().is_empty() {
             text = format!("{text}{{}}{}", line_end(&text));
         }
-        let data = serde_json::from_str(text.strip_prefix(BOM).unwrap_or(&text))
+        let data = serde_json::from_slice(&mended(text.strip_prefix(BOM).unwrap_or(&text).as_bytes()))
             .map_err(|error| json_error(path, &error))?;
         let file = Self { path: path.to_owned(), text, data };
         if file.data.is_object() { Ok(file) } else { Err(file.fault(&[], "the top level must be an object")) }
@@ -154,13 +155,14 @@ impl JsonFile {
     }
 
     fn entries(&self, container: &Range<usize>) -> Vec<Entry> {
-        let mut parser = serde_json::Deserializer::from_str(&self.text[container.clone()]);
+        let json = mended(&self.text.as_bytes()[container.clone()]);
+        let mut parser = serde_json::Deserializer::from_slice(&json);
         let mut after = container.start + 1;
         let entry = |(key, raw): (Option<String>, &RawValue)| {
             let gap = self.text[after..]
                 .find(|character| !" \t\r\n,".contains(character))
                 .expect("an entry follows");
-            let value = raw.get().as_ptr().addr() - self.text.as_ptr().addr();
+            let value = container.start + (raw.get().as_ptr().addr() - json.as_ptr().addr());
             let entry = Entry { key, start: after + gap, value: value..value + raw.get().len() };
             after = entry.value.end;
             entry

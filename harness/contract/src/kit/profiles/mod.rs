@@ -7,6 +7,7 @@ mod mistakes;
 mod payload;
 mod pricing;
 mod records;
+mod surrogates;
 mod tally;
 
 pub use config::{Profiles, blame};

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::json_error;
+use super::surrogates::mended;
 use crate::{Error, HookCall, HookOperation, Refusal, Result};
 
 const SOURCE: &str = "stdin";
@@ -28,7 +29,8 @@ impl Payload {
     /// Reads a payload. One that has a tool's input must name the tool.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix(crate::kit::sessions::block::BOM.as_bytes()).unwrap_or(bytes);
-        let payload: Self = serde_json::from_slice(bytes).map_err(|error| json_error(SOURCE, &error))?;
+        let payload: Self =
+            serde_json::from_slice(&mended(bytes)).map_err(|error| json_error(SOURCE, &error))?;
         let about_a_tool = payload.hook_event_name.contains("ToolUse") || !payload.tool_input.is_null();
         if about_a_tool && payload.tool_name.is_none() {
             return Err(Error::invalid(SOURCE, None, "missing field `tool_name`"));
