@@ -1,6 +1,7 @@
 //! The transcripts under `projects/`: finding, reading and metering them.
 
 mod locate;
+mod overtaking;
 mod presence;
 mod reader;
 mod record;

@@ -11,6 +11,7 @@ use pinspike_contract::{Error, Event, Result, Transcript, TurnState};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::overtaking::{Opening, Order};
 use super::presence;
 use super::record::{Block, Content, Record};
 use super::speech::{self, Speech};
@@ -49,6 +50,7 @@ fn read_chain<const SIDE: bool>(path: &Path, offset: u64) -> Result<Transcript> 
 /// The main chain of messages or, in a subagent's own file, the side chain.
 #[derive(Default)]
 struct Chain<const SIDE: bool> {
+    opening: Opening,
     named: bool,
     saw_bookkeeping: bool,
     saw_turn_end: bool,
@@ -58,7 +60,22 @@ struct Chain<const SIDE: bool> {
 
 impl<const SIDE: bool> Dialect for Chain<SIDE> {
     fn record(&mut self, line: &[u8], chat: &mut Chat) {
-        let known = match Record::parse(line).or_else(|| Record::after_tear(line).inspect(|_| chat.skip())) {
+        let record = Record::parse(line);
+        let (earlier, later) = match self.opening.place(line, record.as_ref()) {
+            Order::Later => return chat.set_state(TurnState::Working),
+            Order::Now => (Vec::new(), Vec::new()),
+            Order::Before(held) => (Vec::new(), held),
+            Order::After(held) => (held, Vec::new()),
+        };
+        earlier.iter().for_each(|line| self.record(line, chat));
+        self.take(line, record, chat);
+        later.iter().for_each(|line| self.record(line, chat));
+    }
+}
+
+impl<const SIDE: bool> Chain<SIDE> {
+    fn take(&mut self, line: &[u8], record: Option<Record>, chat: &mut Chat) {
+        let known = match record.or_else(|| Record::after_tear(line).inspect(|_| chat.skip())) {
             Some(record) => self.add(record, chat).is_some(),
             // Some bookkeeping uses a message's field names for other things.
             None => serde_json::from_slice(line).is_ok_and(|Kind { r#type }| BOOKKEEPING.contains(&r#type)),
@@ -108,11 +125,17 @@ impl<const SIDE: bool> Chain<SIDE> {
 
     fn add_user(&mut self, record: Record, chat: &mut Chat) -> Option<()> {
         let (blocks, timestamp) = (&record.message.content.0, record.timestamp);
+        let is_first = record.parent_uuid.is_none();
         blocks.first()?;
         blocks.iter().for_each(|block| add_result(block, chat));
         match speech::in_message(record) {
             Speech::Prompt(text) => {
-                chat.begin_turn();
+                // A follower may not resume from the first prompt, as its answer can lie before it.
+                if is_first {
+                    chat.set_state(TurnState::Working)
+                } else {
+                    chat.begin_turn()
+                }
                 chat.push(Event::User { text });
                 self.unanswered_since = timestamp.map(str::to_owned);
             }

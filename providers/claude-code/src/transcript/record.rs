@@ -18,6 +18,7 @@ pub(super) struct Record<'a> {
     pub kind: &'a str,
     pub subtype: Option<&'a str>,
     pub uuid: Option<&'a str>,
+    pub parent_uuid: Option<&'a str>,
     pub session_id: Option<&'a str>,
     pub cwd: Option<Text>,
     pub timestamp: Option<&'a str>,

@@ -93,6 +93,28 @@ fn a_subagents_own_file_reads_as_its_chat() {
 }
 
 #[test]
+fn an_answer_that_was_written_before_its_prompt_waits_for_it_unless_that_is_lost() {
+    let answer = with(
+        block("m", 1, text("answer")),
+        json!({ "parentUuid": "p", "timestamp": "2030-01-01T00:00:01Z" }),
+    );
+    let start = format!("{}\n{}", json!({ "type": "mode" }), lines(&[answer]));
+    let sandbox = Sandbox::new();
+    let early = ClaudeCode.read(&sandbox.write(FILE, &start), 0).unwrap();
+    assert_eq!((early.events.len(), early.state), (0, TurnState::Working));
+
+    let later_prompt =
+        json!({ "parentUuid": "u0", "promptSource": "typed", "timestamp": "2030-01-01T00:00:02Z" });
+    for (prompt, expected) in [(json!({}), ["prompt", "answer"]), (later_prompt, ["answer", "prompt"])] {
+        let path = sandbox.write(FILE, start.clone() + &lines(&[with(user("prompt"), prompt)]));
+        for offset in [0, early.offset] {
+            let events = ClaudeCode.read(&path, offset).unwrap().events;
+            assert_eq!(Vec::from_iter(events.iter().map(Event::text)), expected);
+        }
+    }
+}
+
+#[test]
 fn half_an_emoji_and_a_torn_line_cost_no_message() {
     let torn = r#"{"type":"user","mess{"parentUuid":null,"type":"user","message":{"content":"cut \ud83d"}}"#;
     let transcript = read(format!("\u{feff}{}\r\n{torn}\r\n", user("first"))).unwrap();
