@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 
 use crate::records::{PINS, Record, has_record, json_text, release_path};
-use crate::run::Subjects;
+use crate::session::Subjects;
 use crate::{Failure, Result, Session, Target};
 
 #[derive(Debug, Default, Serialize)]

@@ -7,7 +7,7 @@ use semver::Version;
 use serde::Serialize;
 
 use crate::render::Sheet;
-use crate::run::Subjects;
+use crate::session::Subjects;
 use crate::{Failure, Releases, Result, Session, Target};
 
 #[derive(Debug, Serialize)]

@@ -14,6 +14,7 @@ mod job;
 mod judge;
 pub mod lend;
 mod obligations;
+mod recording;
 pub mod records;
 pub mod render;
 mod repin;

@@ -43,8 +43,6 @@ pub struct Wanted<'a> {
 pub struct Lease {
     pub executable: PathBuf,
     pub digest: String,
-    /// The entry's folder, which goes when it is evicted.
-    pub folder: PathBuf,
     _in_use: File,
 }
 
@@ -100,7 +98,7 @@ impl Cache {
         let (executable, digest) = found.ok_or(FetchError::NoExecutable(name))?;
         let _ =
             File::open(folder.join(MANIFEST)).and_then(|manifest| manifest.set_modified(SystemTime::now()));
-        Ok(Lease { executable, digest, folder, _in_use: in_use })
+        Ok(Lease { executable, digest, _in_use: in_use })
     }
 
     /// Evicts entries that nobody is using, least recently used first, until the rest fit the cap.

@@ -150,6 +150,14 @@ impl Record {
         self.pins.digest(release).or_else(|| recorded?.digest.as_deref())
     }
 
+    /// The platform of the record's files, if it is not this one.
+    pub(crate) fn other_platform(&self) -> Option<&str> {
+        self.releases
+            .values()
+            .map(|file| file.platform.as_str())
+            .find(|platform| *platform != Platform::CURRENT.name())
+    }
+
     pub(crate) fn pinned_files(&self) -> Vec<ReleaseFile> {
         self.releases.values().filter(|file| self.pins.has(&file.release)).cloned().collect()
     }

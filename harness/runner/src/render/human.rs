@@ -1,6 +1,6 @@
 //! Results for a terminal. The colours are escape codes, which the caller strips where unwanted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
@@ -86,6 +86,12 @@ fn overview(text: &mut String, verdicts: &[Verdict]) {
 /// A block for each verdict that is changed, broken or unmeasured.
 pub(super) fn attention(text: &mut String, run: &Run) {
     let troubled = run.results.iter().filter(|verdict| verdict.status >= Status::Unmeasured);
+    // Over a range, a change is told once, at the first release that has it.
+    let mut told = BTreeSet::new();
+    let troubled = troubled.filter(|verdict| {
+        verdict.status != Status::Changed
+            || told.insert((verdict.provider, &verdict.check, &verdict.recorded, &verdict.value))
+    });
     // A release that could not be fetched has one reason for all its checks.
     let never_ran = |verdict: &Verdict| verdict.evidence.is_none() && verdict.status != Status::Changed;
     let same_cause = |left: &&Verdict, right: &&Verdict| {

@@ -1,0 +1,66 @@
+//! One room's work, and gathering what it found.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Instant;
+
+use pinspike_rig::fixture::Fixtures;
+use pinspike_rig::releases::Lease;
+use pinspike_rig::room::Blueprint;
+use pinspike_rig::{Findings, Observation};
+
+use super::{Measured, Sighting};
+use crate::Session;
+use crate::job::Job;
+
+/// Where an order is sent when it is done, under its position among the orders.
+pub(super) type Outbox = (usize, mpsc::Sender<(usize, Measured)>);
+
+/// An order whose rooms are running. When the last lets go of it, it is done.
+pub(super) struct Underway {
+    pub name: String,
+    pub measured: Mutex<Measured>,
+    pub leases: Vec<Lease>,
+    pub outbox: Outbox,
+}
+
+impl Drop for Underway {
+    fn drop(&mut self) {
+        self.leases.clear();
+        let (index, done) = &self.outbox;
+        let _ = done.send((*index, std::mem::take(self.measured.get_mut().unwrap())));
+    }
+}
+
+pub(super) struct Errand {
+    pub order: Arc<Underway>,
+    pub blueprint: Blueprint,
+    pub job: Job,
+    pub checks: Vec<String>,
+    pub evidence: PathBuf,
+}
+
+impl Errand {
+    pub fn run(self, session: &Session) {
+        let started = Instant::now();
+        let mut findings = match self.job.send::<Findings>(&self.blueprint) {
+            Ok(answer) => {
+                *session.cost.lock().unwrap() += answer.cost;
+                answer.value
+            }
+            Err(error) => {
+                let failed =
+                    self.checks.iter().map(|id| (id.clone(), Observation::unmeasured(format!("{error:#}"))));
+                Findings { observations: failed.collect(), fixtures: Fixtures::new() }
+            }
+        };
+        let evidence = self.evidence.is_dir().then_some(self.evidence);
+        let time = started.elapsed() / self.checks.len() as u32;
+        let mut measured = self.order.measured.lock().unwrap();
+        measured.fixtures.append(&mut findings.fixtures);
+        for (id, observation) in findings.observations {
+            measured.add(id, Sighting { observation, evidence: evidence.clone(), time });
+        }
+        session.progress.advanced(&self.order.name, &self.checks);
+    }
+}
