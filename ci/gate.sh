@@ -18,7 +18,7 @@ lint() {
   mypy --strict --cache-dir target/mypy "${python[@]}"
 
   tsc --project ci
-  biome ci --config-path ci harness/runner/src/render/report/report.js ci/report.test.mjs
+  biome ci --indent-style=space --line-width=120 harness/runner/src/render/report/report.js ci/report.test.mjs
   shellcheck .ci/run ci/*.sh
   actionlint ci/workflows/*.yml harness/cli/src/commands/init-workflow.yml
 }

@@ -101,7 +101,7 @@ impl Session<'_> {
                 .filter(|release| targets.is_empty() || names(release))
                 .cloned()
                 .collect();
-            if releases.is_empty() {
+            if releases.is_empty() && !targets.is_empty() {
                 return Err(Failure::usage(format!(
                     "no such release of {} is on record; `pinspike record` adds one",
                     row.id()

@@ -28,6 +28,14 @@ fn diff_answers_from_the_records_with_both_excerpts() {
 }
 
 #[test]
+fn the_readme_shows_real_output() {
+    let readme = std::fs::read_to_string("README.md").unwrap();
+    let block = readme.split_once("```console\n$ pinspike ").unwrap().1.split_once("```").unwrap().0;
+    let (arguments, shown) = block.split_once('\n').unwrap();
+    assert_eq!(offline(arguments).stdout, shown);
+}
+
+#[test]
 fn bisect_answers_from_the_records_and_lists_a_change_that_was_undone() {
     insta::assert_snapshot!("bisect", offline("bisect codex rotation.new 0.154.0 0.177.4").exits(0).stdout);
     let found = offline("bisect codex hooks.description-key 0.133.0 0.177.4 --format json").exits(0).json();

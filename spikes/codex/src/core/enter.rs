@@ -1,4 +1,4 @@
-//! What Enter does when it comes in the same write as the text before it.
+//! How the composer takes text and the Enter after it.
 
 use anyhow::Result;
 use pinspike_contract::Operation;
@@ -26,7 +26,11 @@ pub fn spikes() -> Vec<Spike> {
         Check::fact("keys.slash-merged", "Does a plain `/status` with Enter in one write always run?")
             .why("It is a race, which a host may win in testing. `safe` takes 20 tries that all run it.")
             .informs(Operation::Recipe);
+    let spaces = Check::fact("keys.paste-spaces", "What becomes of the spaces around a pasted message?")
+        .why("A recipe pads a reply with them, to keep the composer from acting on it.")
+        .informs(Operation::Recipe);
     vec![
+        Spike::new(spaces, spaces_around_a_paste),
         Spike::new(pasted, pasted_then_enter),
         Spike::new(typed, typed_then_enter),
         Spike::new(slash, slash_then_enter),
@@ -96,4 +100,16 @@ fn slash_then_enter(lab: &Lab) -> Result<Observation> {
         }
     }
     Ok(Observation::new("safe").citing("screen", format!("the status card, {TRIES} times")))
+}
+
+fn spaces_around_a_paste(lab: &Lab) -> Result<Observation> {
+    let turn = lab.model().reply("padded", "Heard");
+    let tui = lab.open()?;
+    tui.send(&paste("  padded  words  "))?;
+    tui.press(Key::Enter)?;
+    let request = turn.started()?;
+    let message = request.user_text("padded").unwrap_or_default();
+    Ok(Observation::either(message == message.trim(), "trimmed", "kept")
+        .citing("request", format!("{message:?}"))
+        .control(message.contains("padded  words"), "the spaces inside it are kept"))
 }

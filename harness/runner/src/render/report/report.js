@@ -98,7 +98,9 @@ function showEvidence(detail) {
   const node = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   /** @type {Detail["facts"]} */
   const facts = [["value", detail.value ?? "not measured"], ...detail.facts];
-  element("facts", HTMLElement).replaceChildren(...facts.flatMap(([label, text]) => [node("dt", label), node("dd", text)]));
+  element("facts", HTMLElement).replaceChildren(
+    ...facts.flatMap(([label, text]) => [node("dt", label), node("dd", text)]),
+  );
 
   replays = detail.replays;
   element("player", HTMLElement).hidden = replays.length === 0;
