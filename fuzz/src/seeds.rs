@@ -1,0 +1,58 @@
+//! Starting inputs, from the recorded fixtures and the stages' samples.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pinspike::{RECORDS, TABLE};
+use pinspike_rig::fixture::RecordedFiles;
+use pinspike_runner::Registration;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+/// Short inputs run faster, and a mutation is likelier to hit what matters.
+const RECORDS_PER_SEED: usize = 12;
+
+/// Writes `seeds` where `cargo fuzz run` looks for the corpus of `target`.
+pub fn plant(target: &str, seeds: impl IntoIterator<Item = String>) {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    fs::create_dir_all(&corpus).unwrap();
+    for (number, seed) in seeds.into_iter().enumerate() {
+        fs::write(corpus.join(format!("seed-{number}")), seed).unwrap();
+    }
+}
+
+/// The provider's fixtures, of any release, that have the shape `T`. There must be one.
+pub fn fixtures<T: DeserializeOwned>(row: &Registration) -> Vec<T> {
+    let releases = RECORDS.get_dir(format!("{}/fixtures", row.id())).into_iter().flat_map(|all| all.dirs());
+    let files = releases.flat_map(|release| release.files());
+    let found: Vec<T> = files.filter_map(|file| serde_json::from_slice(file.contents()).ok()).collect();
+    assert!(!found.is_empty(), "a fixture is missing; run `pinspike record {}`", row.id());
+    found
+}
+
+#[derive(Deserialize)]
+struct Recording {
+    files: RecordedFiles,
+}
+
+/// A path in the config home at which the provider looks for a transcript.
+pub fn transcript_path(row: &Registration) -> PathBuf {
+    fixtures::<Recording>(row).into_iter().flat_map(|recording| recording.files.0.into_keys()).next().unwrap()
+}
+
+/// Every recorded transcript, in pieces.
+pub fn transcripts() -> impl Iterator<Item = String> {
+    let recordings = TABLE.0.iter().flat_map(fixtures::<Recording>);
+    let files = recordings.flat_map(|recording| recording.files.0.into_values());
+    files.flat_map(|records| Vec::from_iter(records.chunks(RECORDS_PER_SEED).map(RecordedFiles::text)))
+}
+
+/// The sample config files whose names end in `extension`.
+pub fn configs(extension: &str) -> impl Iterator<Item = String> {
+    let of_provider = |row: &Registration| {
+        let (core, folder) = (row.stage.core_samples(), Path::new("/work"));
+        let trust = (core.trust_spellings)(folder).into_iter().map(move |one| (core.trust_file, one.text));
+        trust.chain((row.stage.profile_samples().homes)(folder).into_iter().flat_map(|home| home.files))
+    };
+    TABLE.0.iter().flat_map(of_provider).filter(move |(name, _)| name.ends_with(extension)).map(|file| file.1)
+}
