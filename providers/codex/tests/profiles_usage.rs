@@ -234,6 +234,27 @@ fn a_folder_that_cannot_be_listed_is_an_error_and_not_zero() {
     assert!(Codex.usage(home.0.path(), None).unwrap_err().to_string().contains("sessions"));
 }
 
+#[test]
+fn counts_in_an_unknown_form_are_an_error_and_not_zero() {
+    let usage = |text: String| {
+        let home = Home::with(&[]);
+        home.write("sessions/rollout-a.jsonl", text);
+        Codex.usage(home.0.path(), None).map(|usage| usage.tokens).map_err(|error| error.to_string())
+    };
+    let start = || Rollout::new("a").turn("m");
+    let record = start().line("token_usage_record", json!({ "response_id": "r", "usage": counts(1) }));
+    for text in [start().response(1, false).text(), record.text()] {
+        for changed in [text.replace(":10,", ":\"10\","), text.replace("output_tokens", "output")] {
+            assert!(
+                usage(changed.clone())
+                    .unwrap_err()
+                    .contains("rollout-a.jsonl: its token counts cannot be read")
+            );
+            assert_eq!(usage(changed + &text), Ok(tokens(1, 1)));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

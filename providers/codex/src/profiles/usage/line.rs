@@ -4,6 +4,7 @@ use memchr::memchr;
 use pinspike_contract::Tokens;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 /// A line that bears on the count.
 pub(super) enum Line {
@@ -29,6 +30,8 @@ pub(super) enum Line {
         total: Counts,
         last: Counts,
     },
+    /// Either of those, whole, with counts in a form that no known release writes.
+    UnreadableCounts,
     /// From an event, since `response_item` also gives injected context as the user's.
     Message(Dialect, Role),
     ToolCall,
@@ -48,9 +51,9 @@ pub(super) enum Role {
 
 /// Cached tokens are part of the input, and reasoning is part of the output.
 #[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[serde(default)]
 pub(super) struct Counts {
     input_tokens: u64,
+    #[serde(default)]
     cached_input_tokens: u64,
     output_tokens: u64,
 }
@@ -116,7 +119,9 @@ impl Line {
         if counts_for_nothing(line).unwrap_or(false) {
             return None;
         }
-        let Envelope { kind, payload } = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
+        let Ok(Envelope { kind, payload }) = serde_json::from_str(str::from_utf8(line).ok()?) else {
+            return has_counts(line).then_some(Self::UnreadableCounts);
+        };
         Some(match (kind, payload.kind, payload.item.kind) {
             ("session_meta", ..) => Self::Meta {
                 id: payload.id,
@@ -146,6 +151,13 @@ impl Line {
             _ => return None,
         })
     }
+}
+
+fn has_counts(line: &[u8]) -> bool {
+    serde_json::from_slice::<Value>(line).is_ok_and(|record| {
+        record["type"] == "token_usage_record"
+            || (record["type"] == "event_msg" && record["payload"]["type"] == "token_count")
+    })
 }
 
 /// Spares the parser most of a rollout's bytes, which are tools' output and prompts. It knows only

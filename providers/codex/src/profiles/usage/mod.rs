@@ -16,7 +16,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use pinspike_contract::kit::profiles::{Scan, Tally, for_each_record, meter};
-use pinspike_contract::{Meter, Result, Usage};
+use pinspike_contract::{Error, Meter, Result, Usage};
 
 use self::line::{Counts, Line, Role};
 use crate::{Codex, rollout};
@@ -40,6 +40,10 @@ fn scan(path: &Path, tally: &mut Tally) -> Result<Scan> {
         thread.count(line, tally);
         ControlFlow::Continue(())
     })?;
+    if thread.saw_unreadable_counts && !thread.saw_counts {
+        let cause = "its token counts cannot be read; it is damaged, or in a dialect newer than this meter";
+        return Err(Error::invalid(path, None, cause));
+    }
     Ok(postponed.unwrap_or(Scan::Done))
 }
 
@@ -59,6 +63,8 @@ struct Thread {
     inherited_total: bool,
     /// Whether a record has counted the response that will next move the total.
     recorded: bool,
+    saw_counts: bool,
+    saw_unreadable_counts: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +78,7 @@ struct Turn {
 
 impl Thread {
     fn count(&mut self, line: Line, tally: &mut Tally) {
+        self.saw_counts |= matches!(line, Line::Record { .. } | Line::Row { .. });
         match line {
             Line::Meta { .. } if self.past_header => {}
             // A copying fork starts with its own, then its parent's, and so on back.
@@ -93,6 +100,7 @@ impl Thread {
                 (self.recorded, self.inherited_total) = (true, false);
             }
             Line::Row { total, last } => self.row(total, last, tally),
+            Line::UnreadableCounts => self.saw_unreadable_counts = true,
             Line::Message(dialect, role) => {
                 self.inherited_total &= role == Role::User;
                 self.turn.messages[dialect as usize][role as usize] += 1;
