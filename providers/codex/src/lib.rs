@@ -5,7 +5,6 @@
 
 mod auth;
 mod catalog;
-mod config;
 mod instructions;
 mod login;
 mod profiles;
@@ -22,6 +21,9 @@ use pinspike_contract::{
     Auth, Capabilities, Catalog, Deployer, Description, Hooks, Identity, Installation, Intent, Login,
     LoginFlow, Meter, Operation, Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
 };
+
+/// The home's config file, which Codex writes too.
+const CONFIG: &str = "config.toml";
 
 /// The provider for the Codex CLI.
 #[derive(Debug, Clone, Copy, Default)]

@@ -8,7 +8,7 @@ use pinspike_contract::kit::sessions::workspace::{Places, Workspace};
 use pinspike_contract::{Error, Refusal, Result, Seed};
 use serde_json::{Value, json};
 
-use crate::{config, instructions};
+use crate::{CONFIG, instructions};
 
 pub(crate) const PLACES: Places =
     Places { context_file: "AGENTS.local.md", skills_folder: ".agents/skills", skill_discovery: true };
@@ -18,10 +18,10 @@ const TRUST_LEVEL: &str = "trust_level";
 const TRUSTED: &str = "trusted";
 
 pub(crate) fn seed(home: &Path, seed: &Seed) -> Result<Vec<PathBuf>> {
-    let home_files = [config::path(home), home.join(instructions::GLOBAL), home.join(instructions::OVERRIDE)];
+    let home_files = [home.join(CONFIG), home.join(instructions::GLOBAL), home.join(instructions::OVERRIDE)];
     let mut workspace = Workspace::open(&seed.workspace, &home_files)?;
     let mut plan = Plan::default();
-    plan_trust(&mut plan, &config::path(home), &workspace)?;
+    plan_trust(&mut plan, &home.join(CONFIG), &workspace)?;
     if workspace.plan_seed(&mut plan, seed, PLACES)? {
         instructions::plan_pointer(&mut plan, home, PLACES.context_file)?;
     }

@@ -7,7 +7,7 @@ use pinspike_contract::{Bypass, Error, Installation, Refusal, Result, Spawn, Ver
 use serde_json::{Map, Value};
 
 use crate::catalog::{self, Entry};
-use crate::{config, profiles, releases, seed};
+use crate::{CONFIG, profiles, releases, seed};
 
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -81,7 +81,7 @@ fn posture(spawn: &Spawn, release: &Version) -> Result<&'static [&'static str]> 
 }
 
 fn overrides(cli: &Installation, spawn: &Spawn) -> Result<Vec<(&'static str, Value)>> {
-    let config = TomlFile::read(&config::path(cli.home()))?;
+    let config = TomlFile::read(&cli.home().join(CONFIG))?;
     let catalog = catalog::probe(cli, PROBE_PATIENCE).unwrap_or_default();
     let model = spawn.model.as_deref().or_else(|| config.get(&["model"])?.as_str());
     let mut overrides = vec![

@@ -13,9 +13,8 @@ mod usage;
 use pinspike_contract::{Deployer, Deployment, Diagnosis, Installation, Profile, Result};
 
 pub(crate) use self::approval::require_approved_hooks;
-use crate::Codex;
+use crate::{CONFIG, Codex};
 
-const CONFIG: &str = "config.toml";
 const HOOKS: &str = "hooks.json";
 
 impl Deployer for Codex {
