@@ -47,6 +47,7 @@ fn a_patch_gives_edits_and_deletes_apart() {
 fn takes_the_loose_spellings_that_codex_applies() {
     for (text, edits) in [
         (format!("\n  {}  \n\n", framed("*** Add File: a\n+x")), &["a"][..]),
+        ("*** Begin Patch\n*** Add File: a\n+x\n  *** End Patch".to_owned(), &["a"]),
         (format!("<<'EOF'\n{}\nEOF\n", framed("*** Add File: a\n+x")), &["a"]),
         (framed("*** Environment ID: local\n*** Add File: a\n+x\n*** End Patch"), &["a"]),
         (framed("*** Add File: a\n+x\n \u{a0}*** Add File:  b \n+x"), &["a", " b"]),
