@@ -6,7 +6,7 @@ use pinspike_claude_code::ClaudeCode;
 use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{
     Auth, AuthState, Deployer, Deployment, Event, Installation, Intent, Meter, Provider, Refusal, Result,
-    Transcript, TurnState,
+    Seed, Transcript, TurnState,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -138,4 +138,31 @@ fn a_server_of_the_users_own_is_not_overwritten() {
     let (_folder, cli) = home(&[(".claude.json", r#"{"mcpServers":{"a":{"command":"mine"}}}"#)]);
     let error = deploy(&cli, "mcp_servers.a.command = 'x'", false).unwrap_err();
     assert_eq!(error.refusal(), Some(Refusal::NotOurs));
+}
+
+#[test]
+fn the_context_imports_an_agents_file_only_where_it_would_hide_it() {
+    for (files, imports) in [
+        (&["AGENTS.md"][..], true),
+        (&["AGENTS.md", "CLAUDE.md"], false),
+        (&["AGENTS.md", ".claude/CLAUDE.md"], false),
+        (&[], false),
+    ] {
+        let ((_folder, cli), (workspace, _)) =
+            (home(&[]), home(&Vec::from_iter(files.iter().map(|name| (*name, "")))));
+        ClaudeCode
+            .seed(&cli, &Seed { context: Some("Be brief.".into()), ..Seed::new(workspace.path()) })
+            .unwrap();
+        let context = fs::read_to_string(workspace.path().join("CLAUDE.local.md")).unwrap();
+        assert!(context.contains("\nBe brief.\n"));
+        assert_eq!(context.contains("\n@AGENTS.md\n"), imports, "{files:?}");
+    }
+}
+
+#[test]
+fn text_around_a_paste_is_kept_and_the_pastes_own_margins_are_not() {
+    let paste = "<pasted_content id=\"1\">\npasted\n</pasted_content id=\"1\">";
+    for (recorded, typed) in [(format!("\n\n{paste}\n"), "pasted"), (format!("a {paste} b"), "a pasted b")] {
+        assert_eq!(read(&[user(recorded.into())]).events, [Event::User { text: typed.into() }]);
+    }
 }

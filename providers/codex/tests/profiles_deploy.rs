@@ -285,7 +285,13 @@ fn doctor_without_a_binary_reports_what_the_files_prove() {
     let notes = site.deploy(body).unwrap().notes;
     assert_eq!(site.groups(), [group("a")]);
     let key = |hook: &str| format!("{}/hooks.json:{hook}", site.home().display());
-    let keys = [key("stop:0:0"), key("stop:1:0"), "a-plugin:hooks.json:stop:0:0".into()];
+    let keys = [
+        key("stop:0:0"),
+        key("stop:1:0"),
+        "a-plugin:hooks.json:stop:0:0".into(),
+        format!("{}/base.md:stop:0:0", site.0.path().display()),
+        "/gone/hooks.json:stop:0:0".into(),
+    ];
     site.write("config.toml", &keys.map(|key| format!("hooks.state.'{key}'.trusted_hash = 'h'\n")).concat());
 
     let before = site.files();
@@ -297,7 +303,8 @@ fn doctor_without_a_binary_reports_what_the_files_prove() {
         [
             (key("stop:0:0"), HookTrust::Unknown),
             (key("pre_tool_use:0:0"), HookTrust::Untrusted),
-            (key("stop:1:0"), HookTrust::Orphaned)
+            (key("stop:1:0"), HookTrust::Orphaned),
+            ("/gone/hooks.json:stop:0:0".into(), HookTrust::Orphaned)
         ]
     );
     insta::assert_snapshot!(format!(

@@ -243,6 +243,8 @@ fn counts_in_an_unknown_form_are_an_error_and_not_zero() {
     };
     let start = || Rollout::new("a").turn("m");
     let record = start().line("token_usage_record", json!({ "response_id": "r", "usage": counts(1) }));
+    let other_damage = start().event(json!({ "type": "user_message", "id": 1 })).text();
+    assert_eq!(usage(other_damage + r#"{"type":"token_usage_record","payl"#), Ok(Tokens::default()));
     for text in [start().response(1, false).text(), record.text()] {
         for changed in [text.replace(":10,", ":\"10\","), text.replace("output_tokens", "output")] {
             assert!(

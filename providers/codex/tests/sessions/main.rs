@@ -7,6 +7,7 @@ mod context;
 mod locate;
 mod login;
 mod read;
+mod recipes;
 mod sandbox;
 mod spawn;
 mod trust;
