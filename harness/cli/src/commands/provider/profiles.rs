@@ -19,7 +19,7 @@ use crate::output;
 #[derive(Debug, Args)]
 pub struct Hook {
     /// Print what makes the CLI stop the call, and tell the model why
-    #[arg(long, value_name = "REASON")]
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     deny: Option<String>,
 }
 
