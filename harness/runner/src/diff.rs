@@ -4,7 +4,7 @@ use pinspike_rig::Kind;
 use semver::Version;
 use serde::Serialize;
 
-use crate::{Exit, ReleaseName, Result, Session};
+use crate::{Exit, Failure, ReleaseName, Result, Session};
 
 #[derive(Debug, Serialize)]
 pub struct Diff {
@@ -51,14 +51,16 @@ impl Diff {
 impl Session<'_> {
     pub fn diff(&self, id: &str, from: &ReleaseName, to: &ReleaseName) -> Result<Diff> {
         let record = self.open_record(self.table.find(id)?)?;
-        // Obligations are about the provider, not the release.
+        self.ensure_selection_matches(&[&record])?;
         let live: Vec<_> =
             record.checks().into_iter().filter(|check| check.kind != Kind::Obligation).collect();
-        self.options.selection.ensure_matches(&live)?;
+        self.options.selection.ensure_matches(&live).map_err(|_| {
+            Failure::usage("obligations are about the provider, not the release; select facts or guarantees")
+        })?;
         let checks: Vec<_> = live.into_iter().filter(|check| self.options.selection.has(check)).collect();
         let (from, to) = (self.release(&record, from)?, self.release(&record, to)?);
         if from == to {
-            return Err(crate::Failure::usage(format!("both ends are {id} {from}; name two releases")));
+            return Err(Failure::usage(format!("both ends are {id} {from}; name two releases")));
         }
         let values = self.values(&record, &[&from, &to], &checks)?;
 

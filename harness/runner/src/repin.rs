@@ -66,7 +66,10 @@ impl Session<'_> {
         let [replayed] = self.measure_all(&hermetic)?;
 
         let mut run = Run { accepted: true, ..Run::default() };
-        run.results = [self.judge(&orders[0], &measured), self.judge(&hermetic[0], &replayed)].concat();
+        run.results = self.judge(&orders[0], &measured);
+        if !hermetic[0].checks.is_empty() {
+            run.results.extend(self.judge(&hermetic[0], &replayed));
+        }
         run.records.insert(row.id(), record.source.to_string());
         measured.sightings.extend(replayed.sightings);
         let pinned = run.exit() == Exit::Fine;

@@ -39,6 +39,16 @@ fn a_wrong_answer_is_shown_beside_the_input_and_the_right_one() {
 }
 
 #[test]
+fn a_projects_own_list_of_checks_does_not_let_an_adapter_pass_untried() {
+    let (scratch, _) =
+        meter(r#"echo '{"responses": 1, "input": 2, "cached_input": 0, "output": 3}'"#, "--only usage.once");
+    scratch.run(&format!("init {TARGET} --only 'trust.*'")).exits(0);
+    scratch.run("check --adapter ./meter --tier 1").exits(1).says("broken  usage.once");
+    scratch.run("check --only usage.once").exits(2).says("list in records/codex/pins.toml leaves out");
+    scratch.run("check --only usage.onec").exits(2).says("did you mean `usage.once`?");
+}
+
+#[test]
 fn an_adapter_that_misbehaves_fails_with_what_it_printed() {
     let faults = [
         (

@@ -17,7 +17,7 @@ fn mistakes_on_the_command_line() {
         ("record codex@9.4.0..9.8.0", "has no release in 9.4.0..9.8.0"),
         ("record --only login.status-streem", "did you mean `login.status-stream`?"),
         ("record --only 'a['", "error parsing glob"),
-        ("record --tier 1", "there is no check in Tier 1"),
+        ("record --tier 1", "list in records/codex/pins.toml leaves out what was selected"),
         ("record --tier 3", "--tier"),
         ("record --jobs 0", "--jobs"),
         ("record --bin /bin/true", "needs a --records folder of its own"),

@@ -28,6 +28,11 @@ fn diff_answers_from_the_records_with_both_excerpts() {
 }
 
 #[test]
+fn diff_says_why_it_takes_no_obligation() {
+    offline("diff codex 0.154.0 0.177.4 --only auth.status").exits(2).says("select facts or guarantees");
+}
+
+#[test]
 fn the_readme_shows_real_output() {
     let readme = std::fs::read_to_string("README.md").unwrap();
     let block = readme.split_once("```console\n$ pinspike ").unwrap().1.split_once("```").unwrap().0;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use pinspike_rig::Check;
+use pinspike_rig::{Check, Kind};
 use semver::Version;
 
-use crate::records::Record;
+use crate::records::{PINS, Record};
 use crate::schedule::Order;
 use crate::{Failure, Registration, ReleaseName, Releases, Result, Session, Target};
 
@@ -48,10 +48,24 @@ impl Session<'_> {
                 *subjects.releases.entry(release).or_insert(true) &= matches!(releases, Releases::Range(..));
             }
         }
-        self.options
-            .selection
-            .ensure_matches(&Vec::from_iter(all.iter().flat_map(|subjects| subjects.record.checks())))?;
+        self.ensure_selection_matches(&Vec::from_iter(all.iter().map(|subjects| &subjects.record)))?;
         Ok(all)
+    }
+
+    /// Tells a mistyped check from one that the project's own list leaves out.
+    pub(crate) fn ensure_selection_matches(&self, records: &[&Record]) -> Result<()> {
+        let selection = &self.options.selection;
+        let eligible = Vec::from_iter(records.iter().flat_map(|record| self.eligible(record)));
+        selection.ensure_matches(&eligible).or_else(|_| {
+            selection
+                .ensure_matches(&Vec::from_iter(records.iter().flat_map(|record| record.row.checks())))?;
+            let listing = records.iter().filter(|record| !record.pins.checks.is_empty());
+            let files =
+                crate::render::list(listing.map(|record| record.source.path(PINS).display().to_string()));
+            Err(Failure::usage(format!(
+                "the `checks` list in {files} leaves out what was selected; add it there"
+            )))
+        })
     }
 
     /// The one release that a target names; of the pins, the newest.
@@ -91,8 +105,20 @@ impl Session<'_> {
         Ok(vec![(row, own)])
     }
 
+    /// The checks that a record lists and, for an adapter, every obligation and guarantee: a list
+    /// that held none of its operations would pass it untried.
+    fn eligible(&self, record: &Record) -> Vec<Check> {
+        let tries_adapter = |check: &Check| self.options.adapter.is_some() && check.kind != Kind::Fact;
+        record
+            .row
+            .checks()
+            .into_iter()
+            .filter(|check| record.scope.has(check) || tries_adapter(check))
+            .collect()
+    }
+
     pub(crate) fn selected(&self, record: &Record) -> Vec<Check> {
-        record.checks().into_iter().filter(|check| self.options.selection.has(check)).collect()
+        self.eligible(record).into_iter().filter(|check| self.options.selection.has(check)).collect()
     }
 
     /// An order for each release, with the selected checks that are due on it.
