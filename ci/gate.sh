@@ -8,6 +8,7 @@ PATH=$PWD/target/debug:$PWD/target/tools/conda/bin:$PWD/target/tools/python/bin:
 lint() {
   cargo fmt --all --check
   cargo clippy --workspace --all-targets --locked -- -D warnings
+  (cd fuzz && cargo fmt --check && CARGO_TARGET_DIR=../target cargo clippy --all-targets -- -D warnings)
   RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --locked --quiet
 
   local python

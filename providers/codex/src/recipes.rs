@@ -11,11 +11,13 @@ const BUSY: &str = "esc to interrupt";
 
 /// In the footer while there is a draft and a turn runs, even in the moment after the turn's last
 /// words, when [`BUSY`] is gone and a command would still be refused.
-const QUEUEING: &str = "to queue";
+const QUEUEING: &str = "to queue message";
 
 /// One character that is on no screen otherwise.
 const DRAFT: &str = "¤";
 const BACKSPACE: &str = "\x7f";
+/// Ctrl-E, then Ctrl-U.
+const EMPTY_LINE: &str = "\x05\x15";
 
 /// These leave the composer as it was last drawn.
 const QUITTING: [&str; 3] = ["/quit", "/exit", "/logout"];
@@ -30,7 +32,7 @@ pub(crate) fn recipe(cli: &Installation, intent: &Intent, state: TurnState) -> R
     let steps = match (intent, state) {
         (Intent::Reply(text), _) => submit(&reply(text)?),
         (Intent::Command(text), _) => command(text, state)?,
-        (Intent::Clear, TurnState::Idle) => command(CLEAR, state)?,
+        (Intent::Clear, TurnState::Idle) => clear()?,
         (Intent::Clear, TurnState::Working) => {
             return Err(Error::refused(
                 Refusal::WrongState,
@@ -55,11 +57,20 @@ fn interrupt(cli: &Installation) -> Vec<RecipeStep> {
     // Only an empty composer gets the prompt back, so a draft is put there for the while.
     let draft = || DRAFT.to_owned();
     [
-        vec![Keys(paste(DRAFT)), UntilShown(draft())],
+        vec![Keys(draft()), UntilShown(draft())],
         esc,
         vec![UntilGone(QUEUEING.to_owned()), Keys(BACKSPACE.to_owned()), UntilGone(draft())],
     ]
     .concat()
+}
+
+/// A reply that is sent before the old session's screen is wiped goes to that session, and is lost.
+/// So a line is put on the screen first, by way of a command that does not exist, to be seen to go.
+fn clear() -> Result<Vec<RecipeStep>> {
+    let complaint = format!("'/{DRAFT}'");
+    let mark =
+        [submit(&format!("/{DRAFT}")), vec![UntilShown(complaint.clone()), Keys(EMPTY_LINE.to_owned())]];
+    Ok([mark.concat(), command(CLEAR, TurnState::Idle)?, vec![UntilGone(complaint)]].concat())
 }
 
 /// A bracketed paste needs no pause before Enter, unlike typed text.
@@ -131,7 +142,7 @@ mod tests {
     fn an_interrupt_is_one_esc_unless_the_release_would_put_the_prompt_back() {
         let steps = |release| on(release, &Intent::Interrupt, TurnState::Working).unwrap().steps;
         assert_eq!(steps("0.177.4"), [Keys(ESC.into()), UntilGone(BUSY.into())]);
-        assert_eq!(steps("0.140.0")[0], Keys(paste(DRAFT)));
+        assert_eq!(steps("0.140.0")[0], Keys(DRAFT.into()));
     }
 
     fn refusal(intent: Intent, state: TurnState) -> Option<Refusal> {
@@ -165,6 +176,9 @@ mod tests {
     fn clear_needs_an_idle_session_and_interrupt_a_working_one() {
         assert_eq!(refusal(Intent::Clear, TurnState::Working), Some(Refusal::WrongState));
         assert_eq!(refusal(Intent::Interrupt, TurnState::Idle), Some(Refusal::WrongState));
-        assert_eq!(recipe(&Intent::Clear, TurnState::Idle).unwrap().steps[2], UntilGone(QUEUEING.into()));
+        assert_eq!(
+            recipe(&Intent::Clear, TurnState::Idle).unwrap().steps.last(),
+            Some(&UntilGone("'/¤'".into()))
+        );
     }
 }

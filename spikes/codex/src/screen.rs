@@ -2,8 +2,10 @@
 
 use pinspike_rig::Sight;
 
-/// One of these is in the footer or just above the composer for as long as a turn runs.
-const WORKING: [&str; 5] = ["to interrupt", "tab to queue", "Working · ", "Thinking · ", "Waiting · "];
+/// One of these is in the footer for as long as a turn runs.
+const WORKING: [&str; 5] = ["to interrupt", "to queue", "Working · ", "Thinking · ", "Waiting · "];
+/// The end of the line above the composer, while the model is silent.
+const SPINNER: &str = "esc to interrupt)";
 
 pub fn sight(screen: &str) -> Sight {
     let lines = || screen.lines().map(str::trim);
@@ -33,11 +35,13 @@ pub fn sight(screen: &str) -> Sight {
         .rev()
         .take_while(|line| !line.starts_with('›'))
         .any(|line| line.contains(" · /") || line.contains(" · ~"));
-    if WORKING.iter().any(|sign| screen.contains(sign)) {
+    // Only the footer and the header are searched, since a random tip may use any of these words.
+    let in_footer = |signs: &[&str]| signs.iter().any(|sign| composer(screen).contains(sign));
+    let loading = lines()
+        .any(|line| line == "loading" || line.split_whitespace().take(3).eq(["│", "model:", "loading"]));
+    if in_footer(&WORKING) || screen.contains(SPINNER) {
         Sight::Working
-    } else if has_footer
-        && !["loading", "Starting · ", "Browsing transcript"].iter().any(|sign| screen.contains(sign))
-    {
+    } else if has_footer && !loading && !in_footer(&["Starting · ", "Browsing transcript"]) {
         Sight::Ready
     } else {
         Sight::Starting

@@ -111,6 +111,8 @@ fn esc_before_any_words(lab: &Lab) -> Result<Observation> {
 
 fn ctrl_c_when_idle(lab: &Lab) -> Result<Observation> {
     let tui = lab.open()?;
+    // A composer can be up while start-up work is still running, which Ctrl-C would only cancel.
+    tui.ask("settle in", "Settled")?;
     let running = !tui.quitting() && tui.line_with(" again to ").is_none();
     tui.allow_exit();
     tui.press(Key::CtrlC)?;

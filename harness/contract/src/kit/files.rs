@@ -42,8 +42,8 @@ pub enum Access {
     Executable,
     /// The owner alone, for a file that may hold secrets.
     Private,
-    /// The same, for a file that is being given a secret: one that exists is closed to all but its
-    /// owner and group.
+    /// The same, for a file that is being given a secret: one that everyone could read becomes
+    /// the owner's alone.
     Secret,
 }
 
@@ -153,7 +153,7 @@ impl Staged {
         if let Some(existing) = existing {
             // Only root may give a file away, and only root would otherwise take it.
             let _ = std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
-            let closed = if access == Access::Secret { 0o007 } else { 0 };
+            let closed = if access == Access::Secret && existing.mode() & 0o004 != 0 { 0o077 } else { 0 };
             file.as_file().set_permissions(Permissions::from_mode(existing.mode() & !closed))?;
         }
         file.as_file().sync_data()?;
@@ -220,7 +220,7 @@ mod tests {
         let mut plan = Plan::default();
         plan.write(file.path(), "token", Access::Secret).unwrap();
         plan.apply().unwrap();
-        assert_eq!(mode(file.path()), 0o640);
+        assert_eq!(mode(file.path()), 0o600);
     }
 
     #[test]

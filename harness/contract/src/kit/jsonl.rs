@@ -106,7 +106,7 @@ fn open_at(path: &Path, offset: u64) -> io::Result<Box<dyn Read + Send>> {
             (Box::new(file), 0)
         };
     if available < offset {
-        return Err(io::Error::other(format!("it ends before offset {offset}; read it again from 0")));
+        return Err(io::Error::other("it ends before the offset; read it again from 0"));
     }
     Ok(source)
 }
@@ -150,7 +150,7 @@ mod tests {
     fn refuses_an_endless_line_and_an_offset_past_the_end() {
         let mut endless = Lines::open(Path::new("/dev/zero"), 0).unwrap();
         assert!(endless.next_line().unwrap_err().to_string().contains("limit of 64 MiB"));
-        assert!(read("a", b"{}\n", 9).unwrap_err().to_string().contains("ends before offset 9"));
+        assert!(read("a", b"{}\n", 9).unwrap_err().to_string().contains("ends before the offset"));
     }
 
     #[test]

@@ -66,7 +66,7 @@ fn pasted_text(recipe: &Recipe) -> Result<Option<String>> {
                 text.chars().all(|character| !character.is_control() || matches!(character, '\n' | '\t'))
             };
             demand(text.is_some_and(is_inert), "its text can end the paste or carries control keys")?;
-            pasted = text.map(str::to_owned);
+            (pasted, submitted) = (text.map(str::to_owned), false);
         }
     }
     demand(pasted.is_none() || submitted, "no Enter follows the paste")?;

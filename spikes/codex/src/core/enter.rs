@@ -4,9 +4,9 @@ use anyhow::Result;
 use pinspike_contract::Operation;
 use pinspike_contract::kit::keys::{ENTER, paste};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Spike, Tui};
+use pinspike_rig::{Check, Lab, Observation, Sight, Spike, Tui};
 
-use crate::screen::composer;
+use crate::screen::{self, composer};
 
 /// Typed text races the CLI's own timers, so one good try proves little.
 const TRIES: usize = 20;
@@ -78,28 +78,35 @@ fn typed_then_enter(lab: &Lab) -> Result<Observation> {
 }
 
 fn slash_then_enter(lab: &Lab) -> Result<Observation> {
+    let tui = lab.open()?;
+    tui.run_command("/status", || tui.line_with(STATUS_CARD))?;
+    drop(tui);
     for _ in 0..TRIES {
-        let tui = lab.open()?;
-        tui.send(&format!("/status{ENTER}"))?;
-        // The race can also cost the text its first letters, or all of them.
-        let has_shown = |screen: &str| composer(screen).contains("tus") || screen.contains(STATUS_CARD);
-        lab.waiter().perhaps("the text to show", || has_shown(&tui.screen()).then_some(()))?;
-        // Input is handled in order, so by the time this shows, the Enter has been dealt with.
-        tui.send(&paste("END"))?;
-        let draft = lab.wait("the status card or the composer", || match tui.screen() {
-            screen if screen.contains(STATUS_CARD) => Some(None),
-            screen => composer(&screen).split_once("END").map(|(draft, _)| Some(draft.trim().to_owned())),
-        })?;
-        if let Some(draft) = draft {
-            tui.press(Key::CtrlC)?;
-            tui.wait_until_gone("END")?;
-            tui.run_command("/status", || tui.line_with(STATUS_CARD))?;
+        if let Some(instead) = merged_status(&lab.open()?)? {
             return Ok(Observation::new("unsafe")
-                .citing("screen", format!("no status card, and {draft:?} left in the composer"))
+                .citing("screen", instead)
                 .citing("control", "pasted, with Enter apart, it runs"));
         }
     }
     Ok(Observation::new("safe").citing("screen", format!("the status card, {TRIES} times")))
+}
+
+/// What the screen shows in place of the status card, if the race is lost. It can cost the text some
+/// of its letters, or run whichever command the list offered first.
+fn merged_status(tui: &Tui) -> Result<Option<String>> {
+    let ended = |sign: &str| {
+        let screen = tui.screen();
+        match (screen::sight(&screen), composer(&screen).contains(sign)) {
+            _ if screen.contains(STATUS_CARD) => Some(None),
+            (Sight::Dialog(question), _) => Some(Some(format!("another command's dialog: {question}"))),
+            (_, shown) => shown.then(|| Some("no status card, and the text left in the composer".to_owned())),
+        }
+    };
+    tui.send(&format!("/status{ENTER}"))?;
+    tui.lab().waiter().perhaps("the text to show", || ended("tus"))?;
+    // Input is handled in order, so by the time this shows, the Enter has been dealt with.
+    tui.send(&paste("END"))?;
+    tui.lab().wait("the status card or the composer", || ended("END"))
 }
 
 fn spaces_around_a_paste(lab: &Lab) -> Result<Observation> {

@@ -23,7 +23,10 @@ fn prompt_and_permission(lab: &Lab) -> Result<Observation> {
 
     deny_from_now_on(lab, "permission")?;
     let request = server.escalation("ask against the gate")?;
-    demand(server.approvals_asked == asked, "the user was asked despite the denial")?;
+    demand(
+        server.approvals_asked == asked,
+        "the user was asked despite the denial of a `PermissionRequest`, which has a form of its own",
+    )?;
     demand_reason_in(&request)?;
 
     deny_from_now_on(lab, "prompt")?;

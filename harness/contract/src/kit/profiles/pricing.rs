@@ -15,7 +15,9 @@ pub fn price(mut usage: Usage, profile: &Profile) -> Usage {
             None => usage.unknown_models.push(used.model.clone()),
         }
     }
-    Usage { cost: Some(total), ..usage }
+    // With no rate at all the cost is unknown, which is not the same as nothing.
+    let priced = usage.models.is_empty() || usage.models.iter().any(|used| used.cost.is_some());
+    Usage { cost: priced.then_some(total), ..usage }
 }
 
 fn dollars(tokens: Tokens, rate: &Rate) -> f64 {
