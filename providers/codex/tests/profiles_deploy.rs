@@ -246,9 +246,9 @@ fn a_config_is_closed_to_other_users_only_as_it_is_given_a_secret() {
     let config = site.home().join("config.toml");
     for (server, before, after) in [
         ("a = { command = 'a' }", 0o644, 0o644),
-        ("a = { command = 'a', env.KEY = '1' }", 0o644, 0o640),
+        ("a = { command = 'a', env.KEY = '1' }", 0o644, 0o600),
         ("a = { command = 'a', env.KEY = '1' }\nmcp_servers.b.command = 'b'", 0o644, 0o644),
-        ("c = { url = 'c', http_headers.Key = '1' }", 0o644, 0o640),
+        ("c = { url = 'c', http_headers.Key = '1' }", 0o644, 0o600),
         ("c = { url = 'c', http_headers.Key = '2' }", 0o600, 0o600),
     ] {
         fs::set_permissions(&config, fs::Permissions::from_mode(before)).unwrap();
