@@ -47,8 +47,13 @@ impl Drop for Clearing {
 fn be_room(table: Table, mut arguments: impl Iterator<Item = OsString>) -> Result<i32> {
     let blueprint =
         serde_json::from_slice(arguments.next().context("a room needs a blueprint")?.as_encoded_bytes())?;
+    let purpose = arguments.next();
+    if purpose.as_ref().is_some_and(|purpose| purpose == job::ARGUMENT) {
+        // Off the user's terminal, where Ctrl-C would end it before it has cleared up.
+        rustix::process::setsid()?;
+    }
     let room = Clearing(Arc::new(Room::enter(&blueprint)?));
-    match arguments.next() {
+    match purpose {
         Some(purpose) if purpose == job::ARGUMENT => do_job(table, &room.0).map(|()| 0),
         Some(purpose) if purpose == lend::ARGUMENT => lend::host(table, &room.0, arguments.next()),
         _ => Ok(0),

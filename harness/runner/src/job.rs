@@ -1,7 +1,6 @@
 //! What is asked of a room, and the asking. [`crate::inside`] is the other end.
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
@@ -49,8 +48,7 @@ impl Job {
     pub fn send<T: DeserializeOwned>(&self, blueprint: &Blueprint) -> Result<Answer<T>> {
         let (mut said, says) = io::pipe()?;
         let mut command = blueprint.command()?;
-        // Its own group keeps Ctrl-C from ending it before it has cleared up.
-        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says).process_group(0);
+        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says);
         let mut room = command.spawn().context("cannot start a room")?;
         drop(command);
 

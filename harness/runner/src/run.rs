@@ -110,9 +110,15 @@ impl Session<'_> {
         run.written.sort();
         run.written.dedup();
         run.isolation = self.isolation_used();
-        run.cost = *self.cost.lock().unwrap();
-        // This process's own children are the rooms, which have reported for themselves.
-        run.cost += Cost { children_cpu_seconds: 0.0, ..room::processes::cost() };
+        let (rooms, own) = (*self.cost.lock().unwrap(), room::processes::cost());
+        // All that this process started, less what the rooms ran, is the rooms' own making and unmaking.
+        let harness_cpu_seconds =
+            own.harness_cpu_seconds + own.children_cpu_seconds - rooms.children_cpu_seconds;
+        run.cost = Cost {
+            harness_cpu_seconds,
+            harness_peak_mb: own.harness_peak_mb.max(rooms.harness_peak_mb),
+            ..rooms
+        };
         run
     }
 }
