@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-/// Frames and requests wake a waiter at once. Files and exits announce nothing, so it also looks
-/// this often.
-const LOOK_EVERY: Duration = Duration::from_millis(5);
+/// Frames and requests wake a waiter at once. Files and exits announce nothing, so it also looks by
+/// itself: soon after an event, which they tend to follow, and less often as the quiet lasts.
+const FIRST_LOOK: Duration = Duration::from_millis(8);
+const SLOWEST_LOOK: Duration = Duration::from_millis(64);
 
 /// Something whose failure makes any wait pointless, such as the CLI having exited.
 pub(crate) trait Alarm: Send + Sync {
@@ -70,6 +71,7 @@ impl Waiter {
         mut look: impl FnMut() -> Option<T>,
     ) -> Result<Option<T>> {
         let started = Instant::now();
+        let mut pause = FIRST_LOOK;
         loop {
             let seen = *self.0.events.lock().unwrap();
             // Asked first, so that `look` sees all that happened before the alarm.
@@ -84,7 +86,9 @@ impl Waiter {
                 return Ok(None);
             }
             let events = self.0.events.lock().unwrap();
-            drop(self.0.changed.wait_timeout_while(events, LOOK_EVERY, |events| *events == seen).unwrap());
+            let (_events, wait) =
+                self.0.changed.wait_timeout_while(events, pause, |events| *events == seen).unwrap();
+            pause = if wait.timed_out() { (pause * 2).min(SLOWEST_LOOK) } else { FIRST_LOOK };
         }
     }
 }

@@ -4,7 +4,7 @@
 //! run in the same folder changes no result.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -33,8 +33,8 @@ impl Lab<'_> {
             .write_all(entry.as_bytes())
     }
 
-    /// Copies out the recordings and requests, and under `root/` the transcripts or, after a
-    /// failure, all the room's files. An obligation that holds leaves nothing.
+    /// Copies out the recordings, requests and transcripts or, after a failure, all the room's files
+    /// under `root/`. An obligation that holds leaves nothing.
     pub(super) fn save_evidence(&self, failed: bool) -> io::Result<()> {
         let Some(destination) = &self.setup.evidence else { return Ok(()) };
         let _ = fs::remove_dir_all(destination);
@@ -46,8 +46,14 @@ impl Lab<'_> {
             fs::copy(gathered.path(), destination.join(gathered.file_name()))?;
         }
         self.save_requests(&destination.join("requests.jsonl"))?;
-        let others = if failed { self.small_files() } else { Vec::new() };
-        for path in self.stage.transcripts(&self.home).into_iter().chain(others) {
+        let transcripts = self.stage.transcripts(&self.home);
+        if !failed {
+            let copy = |path: &PathBuf| {
+                fs::copy(path, destination.join(path.file_name().unwrap_or_default())).map(drop)
+            };
+            return transcripts.iter().try_for_each(copy);
+        }
+        for path in transcripts.into_iter().chain(self.small_files()) {
             if let (Ok(inside), Ok(content)) = (path.strip_prefix(self.root()), fs::read(&path)) {
                 let _ = self.write(destination.join("root").join(inside), content);
             }
@@ -72,11 +78,9 @@ impl Lab<'_> {
         if requests.is_empty() {
             return Ok(());
         }
-        let mut log = BufWriter::with_capacity(256 << 10, File::create(path)?);
-        for request in requests {
-            serde_json::to_writer(&mut log, &request.body)?;
-            log.write_all(b"\n")?;
-        }
-        log.flush()
+        let mut log = File::create(path)?;
+        requests
+            .iter()
+            .try_for_each(|request| log.write_all(&request.raw).and_then(|()| log.write_all(b"\n")))
     }
 }

@@ -159,10 +159,10 @@ impl Model {
         response
     }
 
-    fn stream(&self, body: &[u8]) -> Result<HttpResponse> {
+    fn stream(&self, raw: &hyper::body::Bytes) -> Result<HttpResponse> {
         let (stage, wire) = (self.0.stage, self.0.stage.wire());
-        let body = serde_json::from_slice(body)?;
-        let mut request = Request { items: wire.items(&body), side: false, body };
+        let body = serde_json::from_slice(raw)?;
+        let mut request = Request { items: wire.items(&body), side: false, body, raw: raw.clone() };
         let side_answer = stage.side_answer(&request);
         request.side = side_answer.is_some();
         let request = Arc::new(request);

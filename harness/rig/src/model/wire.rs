@@ -49,6 +49,8 @@ pub struct Request {
     /// Whether it is no part of the conversation, like a request for a title.
     pub side: bool,
     pub body: Value,
+    #[serde(skip)]
+    pub(crate) raw: hyper::body::Bytes,
 }
 
 impl Request {

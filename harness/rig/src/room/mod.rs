@@ -92,6 +92,12 @@ pub struct Room {
 impl Room {
     /// Turns this process into a room. It must not have started a thread.
     pub fn enter(blueprint: &Blueprint) -> Result<Self> {
+        // Its few threads mostly wait, and a heap for each would cost more than all that they allocate.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: this only sets a parameter of the allocator.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
         let room = match blueprint.isolation {
             Isolation::Sealed => Self { root: seal(blueprint)?, unsealed: None },
             Isolation::Unsealed => {
