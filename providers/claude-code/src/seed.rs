@@ -25,8 +25,14 @@ pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     let context = seed.context.as_deref().map(|text| keeping_agents_file(text, &seed.workspace));
     workspace.plan_seed(&mut plan, &Seed { context, ..seed.clone() }, PLACES)?;
 
-    let _locks = state_files.iter().map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
-    for path in &state_files {
+    // A session that was killed leaves its lock for ten seconds, so it is taken only to write.
+    let is_done = |path: &Path| {
+        let mut trial = Plan::default();
+        plan_trust(&mut trial, path, workspace.root()).is_ok() && trial.changes().is_empty()
+    };
+    let to_write: Vec<_> = state_files.iter().filter(|path| !is_done(path)).collect();
+    let _locks = to_write.iter().map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
+    for path in to_write {
         plan_trust(&mut plan, path, workspace.root())?;
     }
     workspace.apply(plan)
