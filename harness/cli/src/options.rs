@@ -35,7 +35,7 @@ pub struct Filter {
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Measuring")]
 pub struct Measuring {
-    /// How many rooms run at once [default: twice the cores]
+    /// How many rooms run at once [default: twice the cores, plus one]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     /// Run each check N times; results that disagree are unmeasured

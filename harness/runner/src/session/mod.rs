@@ -37,8 +37,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             selection: Selection::default(),
-            // A CLI spends about half of a spike waiting on its own timers.
-            jobs: 2 * std::thread::available_parallelism().map_or(1, usize::from),
+            // A CLI spends half of a spike, or a little more, waiting on its own timers.
+            jobs: 2 * std::thread::available_parallelism().map_or(1, usize::from) + 1,
             repeat: 1,
             artifacts: "target/pinspike".into(),
             stock: false,
