@@ -11,9 +11,8 @@ const MAX_HELD: usize = 64;
 /// Where a read is with respect to the first message.
 #[derive(Default)]
 pub(super) enum Opening {
+    /// Nothing has been read but the bookkeeping that a transcript may start with.
     #[default]
-    Unread,
-    /// Only the bookkeeping with which a transcript starts has been read.
     Header,
     /// These lines came before their prompt, the first at this time.
     Overtaken(Vec<Vec<u8>>, String),
@@ -38,7 +37,7 @@ impl Opening {
         let time = record.and_then(|record| record.timestamp);
         let order;
         (*self, order) = match mem::take(self) {
-            Self::Unread | Self::Header if is_header => (Self::Header, Order::Now),
+            Self::Header if is_header => (Self::Header, Order::Now),
             Self::Header if follower.is_some_and(|record| record.kind == "assistant") => {
                 (Self::Overtaken(vec![line.to_vec()], time.unwrap_or_default().to_owned()), Order::Later)
             }
@@ -52,7 +51,7 @@ impl Opening {
                 (Self::Over, Order::Before(held))
             }
             Self::Overtaken(held, _) => (Self::Over, Order::After(held)),
-            Self::Unread | Self::Header | Self::Over => (Self::Over, Order::Now),
+            Self::Header | Self::Over => (Self::Over, Order::Now),
         };
         order
     }

@@ -98,8 +98,14 @@ fn an_answer_that_was_written_before_its_prompt_waits_for_it_unless_that_is_lost
         block("m", 1, text("answer")),
         json!({ "parentUuid": "p", "timestamp": "2030-01-01T00:00:01Z" }),
     );
-    let start = format!("{}\n{}", json!({ "type": "mode" }), lines(&[answer]));
+    let header = json!({ "type": "mode" });
     let sandbox = Sandbox::new();
+    let ahead_of_header =
+        format!("{}{header}\n{}", lines(std::slice::from_ref(&answer)), lines(&[user("prompt")]));
+    let events = ClaudeCode.read(&sandbox.write(FILE, ahead_of_header), 0).unwrap().events;
+    assert_eq!(Vec::from_iter(events.iter().map(Event::text)), ["prompt", "answer"]);
+
+    let start = format!("{header}\n{}", lines(&[answer]));
     let early = ClaudeCode.read(&sandbox.write(FILE, &start), 0).unwrap();
     assert_eq!((early.events.len(), early.state), (0, TurnState::Working));
 
