@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use pinspike::TABLE;
 use pinspike_contract::{HookOperation, Hooks};
 use pinspike_fuzz::seeds;
-use pinspike_rig::samples::RecordedCall;
+use pinspike_lab::samples::RecordedCall;
 use pinspike_runner::Registration;
 use serde_json::Value;
 

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use pinspike_contract::kit::profiles::JsonFile;
 use pinspike_fuzz::{edit, seeds};
+use pinspike_kit::edit::json::JsonFile;
 
 libfuzzer_sys::fuzz_target!(init: seeds::plant("json", edit::seeds(seeds::configs(".json"))), |input: &[u8]| {
     edit::check(input, |text| JsonFile::parse(Path::new("file"), text.into()).ok(), JsonFile::text);

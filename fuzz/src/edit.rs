@@ -1,6 +1,6 @@
 //! One edit to a config file, and what must be true of the result.
 
-use pinspike_contract::kit::profiles::Settings;
+use pinspike_kit::deploy::Settings;
 use serde_json::{Value, json};
 
 /// An input starts with the byte that picks the new value, then three that pick the keys.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pinspike::{RECORDS, TABLE};
-use pinspike_rig::fixture::RecordedFiles;
+use pinspike_lab::fixture::RecordedFiles;
 use pinspike_runner::Registration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anstyle::AnsiColor;
 use clap::ValueEnum;
-use pinspike_contract::kit::files::{Access, Plan};
-use pinspike_contract::kit::text::printable;
 use pinspike_contract::{Error, Result};
+use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_kit::text::printable;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use pinspike_contract::kit::text::printable;
+use pinspike_kit::text::printable;
 use pinspike_runner::Progress;
 
 #[derive(Default)]

@@ -36,11 +36,11 @@ fn main() -> ExitCode {
 /// launches and cores as they do under `pinspike check`.
 fn trials_on(record: &Record, pin: &Version, arguments: &Arguments) -> Vec<Trial> {
     let name = |check: &str| format!("{}::{pin}::{check}", record.row.id());
-    let ids: Vec<_> = record.checks().iter().map(|check| check.id).collect();
+    let ids: Vec<_> = record.checks().iter().map(|check| check.id.to_string()).collect();
     let wanted: Vec<_> = ids
         .iter()
-        .copied()
         .filter(|id| !arguments.is_filtered_out(&Trial::test(name(id), || Ok(()))))
+        .cloned()
         .collect();
     let target = Target {
         provider: record.row.id().to_owned(),
@@ -50,9 +50,9 @@ fn trials_on(record: &Record, pin: &Version, arguments: &Arguments) -> Vec<Trial
         let options = Options { selection: Selection::new(None, &wanted)?, ..Options::default() };
         Session::new(TABLE, store(), options, &())?.check(&[target])
     }));
-    let trial = |&id: &&'static str| {
-        let run = Arc::clone(&run);
-        Trial::ignorable_test(name(id), move || verdict((**run).as_ref()?, id))
+    let trial = |id: &String| {
+        let (run, id) = (Arc::clone(&run), id.clone());
+        Trial::ignorable_test(name(&id), move || verdict((**run).as_ref()?, &id))
     };
     ids.iter().map(trial).collect()
 }
@@ -73,7 +73,7 @@ fn is_current(record: &Record) -> Result<(), Failed> {
     }
     let known = record.checks();
     let mut recorded = record.releases.values().flat_map(|file| file.checks.keys());
-    match recorded.find(|id| known.iter().all(|check| check.id != *id)) {
+    match recorded.find(|id| known.iter().all(|check| *check.id != **id)) {
         Some(vanished) => {
             Err(format!("{vanished} is on record and no longer exists; run `pinspike record`").into())
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use pinspike::TABLE;
-use pinspike_rig::Kind;
+use pinspike_lab::Kind;
 use regex::RegexBuilder;
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -41,7 +41,11 @@ fn no_source_but_the_table_names_a_provider_or_its_markers() {
     let pattern = Vec::from_iter(markers.iter().map(|marker| regex::escape(marker))).join("|");
     let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build().unwrap();
     let names = |path: &PathBuf| pattern.is_match(&String::from_utf8_lossy(&fs::read(path).unwrap()));
-    let naming: Vec<_> = files_under("harness").chain(files_under("spikes/common")).filter(names).collect();
+    let naming: Vec<_> = files_under("harness")
+        .chain(files_under("spikes/common"))
+        .filter(|path| !path.starts_with("harness/cli/tests"))
+        .filter(names)
+        .collect();
     assert_eq!(naming, [Path::new("harness/cli/src/table.rs")]);
 }
 
@@ -50,17 +54,17 @@ fn a_provider_depends_on_the_contract_alone() {
     for row in TABLE.0 {
         let manifest = fs::read_to_string(format!("providers/{}/Cargo.toml", row.id())).unwrap();
         let ours: Vec<_> = manifest.lines().filter(|line| line.starts_with("pinspike")).collect();
-        assert_eq!(ours, ["pinspike-contract.workspace = true"]);
+        assert_eq!(ours, ["pinspike-contract.workspace = true", "pinspike-kit.workspace = true"]);
     }
 }
 
 #[test]
 fn every_provider_runs_every_common_spike() {
     for row in TABLE.0 {
-        let own: BTreeSet<_> = row.checks().iter().map(|check| check.id).collect();
+        let own: BTreeSet<_> = row.checks().into_iter().map(|check| check.id).collect();
         assert_eq!(own.len(), row.checks().len(), "{} has an id twice", row.id());
         let common = pinspike_spikes_common::spikes().into_iter().flat_map(|spike| spike.checks);
-        assert_eq!(Vec::from_iter(common.map(|check| check.id).filter(|id| !own.contains(id))), [""; 0]);
+        assert_eq!(Vec::from_iter(common.map(|check| check.id).filter(|id| !own.contains(id))), []);
     }
 }
 
@@ -87,7 +91,7 @@ fn each_provider_as_an_outside_adapter_gets_the_verdicts_on_record() {
         check.args(["check", &format!("{}@{newest}", row.id()), "--adapter", &adapter, "--format", "json"]);
         check
             .args(["--artifacts", "target/pinspike/as-adapter"])
-            .args(checks.iter().flat_map(|check| ["--only", check.id]));
+            .args(checks.iter().flat_map(|check| ["--only", &*check.id]));
 
         let run: Value = serde_json::from_slice(&check.output().unwrap().stdout).unwrap();
         let results = run["results"].as_array().unwrap();

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use semver::Version;
 
-use crate::kit::process::{self, Limits};
 use crate::{Error, Identity, Result};
 
 /// One installed CLI and the config home it runs in.
@@ -87,23 +86,18 @@ impl Installation {
         command
     }
 
-    /// The release, asked of the binary the first time it is needed.
-    pub fn release(&self) -> Result<&Version> {
-        self.release_within(Limits::default())
-    }
-
-    /// The same, under limits of the caller's choosing.
-    pub fn release_within(&self, limits: Limits) -> Result<&Version> {
+    /// The release, as it was stated or as `ask` finds it the first time it is needed.
+    pub fn release_or(&self, ask: impl FnOnce() -> Result<Version>) -> Result<&Version> {
         if let Some(release) = self.release.get() {
             return Ok(release);
         }
-        let output = process::run(self.command().arg("--version"), b"", limits)?;
-        let release = (self.identity.release)(&output.stdout).ok_or_else(|| {
-            let cause =
-                format!("not {}: asked for its --version, it {}", self.identity.title, output.summary());
-            Error::invalid(self.launcher.join(" "), None, cause)
-        })?;
+        let release = ask()?;
         Ok(self.release.get_or_init(|| release))
+    }
+
+    /// Which CLI it is.
+    pub fn identity(&self) -> Identity {
+        self.identity
     }
 }
 

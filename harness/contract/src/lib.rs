@@ -1,8 +1,7 @@
 //! What a provider for a coding-agent CLI offers, in terms that name no CLI.
 //!
 //! Start at [`Provider`]. The types here are also the JSON of `pinspike provider ID OP`, and so the
-//! protocol for a provider written in another language. [`kit`] holds what every provider needs
-//! and none should write again.
+//! protocol for a provider written in another language.
 #![warn(missing_docs)]
 
 mod auth;
@@ -12,10 +11,10 @@ mod description;
 mod error;
 mod hook;
 mod installation;
-pub mod kit;
 mod profile;
 mod provider;
 mod recipe;
+mod scrub;
 mod session;
 mod transcript;
 mod usage;
@@ -30,6 +29,7 @@ pub use installation::*;
 pub use profile::*;
 pub use provider::*;
 pub use recipe::*;
+pub use scrub::*;
 pub use semver::Version;
 pub use session::*;
 pub use transcript::*;

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pinspike_contract::kit::process::Output;
+use pinspike_kit::process::Output;
 use serde::{Deserialize, Serialize};
 
 /// The first argument of a run that is to be a fake CLI.
@@ -73,7 +73,7 @@ pub struct Fake {
 
 impl Fake {
     /// Makes `program` a fake that keeps its rules and its log in `folder`.
-    pub(crate) fn install(folder: PathBuf, program: PathBuf, rules: &[Rule]) -> Result<Self> {
+    pub fn install(folder: PathBuf, program: PathBuf, rules: &[Rule]) -> Result<Self> {
         fs::create_dir_all(&folder)?;
         fs::write(folder.join("rules.json"), serde_json::to_vec(rules)?)?;
         fs::write(folder.join("calls.jsonl"), "")?;
@@ -93,7 +93,7 @@ impl Fake {
 }
 
 /// Writes a script at `path` that runs `words` and then its own arguments.
-pub(crate) fn write_shim(path: &Path, words: &[&Path]) -> Result<()> {
+pub fn write_shim(path: &Path, words: &[&Path]) -> Result<()> {
     let words: Option<Vec<_>> = words.iter().map(|word| word.to_str()).collect();
     fs::write(
         path,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pinspike_rig::Check;
+use pinspike_lab::Check;
 use semver::Version;
 
 use crate::records::{Entry, Record, excerpt};
@@ -25,13 +25,13 @@ impl Session<'_> {
         record: &Record,
         releases: &[&Version],
         checks: &[Check],
-    ) -> Result<BTreeMap<(Version, &'static str), Known>> {
+    ) -> Result<BTreeMap<(Version, pinspike_lab::CheckId), Known>> {
         let (mut values, mut orders) = (BTreeMap::new(), Vec::new());
         for &release in releases {
             let mut missing = Vec::new();
             for check in checks {
-                match on_record(record, release, check.id) {
-                    Some(known) => drop(values.insert((release.clone(), check.id), known)),
+                match on_record(record, release, &check.id) {
+                    Some(known) => drop(values.insert((release.clone(), check.id.clone()), known)),
                     None => missing.push(check.clone()),
                 }
             }
@@ -46,9 +46,9 @@ impl Session<'_> {
         }
         self.measure(&orders, |order, measured| {
             for check in &order.checks {
-                let seen = &measured.sightings[check.id].observation;
+                let seen = &measured.sightings[&*check.id].observation;
                 values.insert(
-                    (order.release.clone(), check.id),
+                    (order.release.clone(), check.id.clone()),
                     Entry::of(seen).ok_or_else(|| excerpt(seen).join("; ")),
                 );
             }

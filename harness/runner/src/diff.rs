@@ -1,6 +1,6 @@
 //! `diff`: what differs between two releases.
 
-use pinspike_rig::Kind;
+use pinspike_lab::Kind;
 use semver::Version;
 use serde::Serialize;
 
@@ -20,20 +20,20 @@ pub struct Diff {
 
 #[derive(Debug, Serialize)]
 pub struct Change {
-    pub check: &'static str,
+    pub check: String,
     pub from: String,
     pub to: String,
-    pub question: &'static str,
+    pub question: String,
     pub from_excerpt: Vec<String>,
     pub to_excerpt: Vec<String>,
-    pub relied_on: Vec<&'static str>,
+    pub relied_on: Vec<String>,
     /// Whether the values are sets of words, separated by spaces.
     pub inventory: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Gap {
-    pub check: &'static str,
+    pub check: String,
     pub release: Version,
     pub reason: String,
 }
@@ -67,20 +67,20 @@ impl Session<'_> {
         let (mut changes, mut unmeasured, mut same) = (Vec::new(), Vec::new(), 0);
         for check in &checks {
             let mut value_on = |release: &Version| {
-                let known = values[&(release.clone(), check.id)].clone();
+                let known = values[&(release.clone(), check.id.clone())].clone();
                 known
                     .map_err(|reason| {
-                        unmeasured.push(Gap { check: check.id, release: release.clone(), reason })
+                        unmeasured.push(Gap { check: check.id.to_string(), release: release.clone(), reason })
                     })
                     .ok()
             };
             match value_on(&from).zip(value_on(&to)) {
                 Some((before, after)) if before.value == after.value => same += 1,
                 Some((before, after)) => changes.push(Change {
-                    check: check.id,
+                    check: check.id.to_string(),
                     from: before.value,
                     to: after.value,
-                    question: check.question,
+                    question: check.question.clone(),
                     from_excerpt: before.excerpt,
                     to_excerpt: after.excerpt,
                     relied_on: record.row.relied_on(check),

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use pinspike_contract::kit::files::{Access, Plan};
-use pinspike_rig::Kind;
+use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_lab::Kind;
 use semver::Version;
 use serde::Serialize;
 
@@ -56,7 +56,7 @@ impl Session<'_> {
 
 fn pins_text<'a>(
     record: &Record,
-    checks: &[&str],
+    checks: &[pinspike_lab::CheckId],
     releases: impl Iterator<Item = &'a Version>,
 ) -> Result<String> {
     let mut text = format!(

@@ -7,10 +7,11 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pinspike_contract::kit::process::Limits;
 use pinspike_contract::{Description, Installation, Provider};
+use pinspike_kit::process::Limits;
+use pinspike_lab::Lab;
+use pinspike_rig::fake;
 use pinspike_rig::room::{self, Room};
-use pinspike_rig::{Lab, fake};
 use serde::Serialize;
 
 use crate::adapter::Adapter;
@@ -74,7 +75,7 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
             });
             let provider = adapter.as_ref().map_or(row.provider, |adapter| adapter as &dyn Provider);
             let spikes = row.every_spike();
-            let spike = spikes.iter().find(|spike| spike.checks.iter().any(|check| check.id == checks[0]));
+            let spike = spikes.iter().find(|spike| spike.checks.iter().any(|check| *check.id == checks[0]));
             let lab = Lab::build(room, provider, row.stage, *setup)?;
             guard();
             answer(room, lab.conduct(spike.context("no spike has this check")?, &checks))
@@ -83,7 +84,7 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
             guard();
             let cli = Installation::new(row.provider.identity(), room.home())
                 .with_program(program.to_string_lossy());
-            answer(room, cli.release_within(limits).map_err(ErrorReport::from))
+            answer(room, pinspike_kit::process::release(&cli, limits).map_err(ErrorReport::from))
         }
         Task::Describe(command) => {
             guard();

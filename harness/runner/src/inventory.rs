@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pinspike_rig::Kind;
+use pinspike_lab::Kind;
 use semver::Version;
 use serde::Serialize;
 
@@ -27,10 +27,10 @@ pub struct Listed {
 
 #[derive(Debug, Serialize)]
 pub struct ListedCheck {
-    pub id: &'static str,
+    pub id: String,
     pub tier: u8,
     pub kind: Kind,
-    pub question: &'static str,
+    pub question: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,10 +66,10 @@ impl Session<'_> {
                 published,
                 checks: checks
                     .map(|check| ListedCheck {
-                        id: check.id,
+                        id: check.id.to_string(),
                         tier: check.kind.tier(),
                         kind: check.kind,
-                        question: check.question,
+                        question: check.question.clone(),
                     })
                     .collect(),
                 pins: record.pins.releases.into_keys().collect(),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use pinspike_contract::Description;
-use pinspike_contract::kit::text::clip;
-use pinspike_rig::Setup;
+use pinspike_kit::text::clip;
+use pinspike_lab::Setup;
 use pinspike_rig::room::{Blueprint, Cost};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

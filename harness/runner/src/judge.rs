@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use pinspike_rig::{Check, Kind, Note, Outcome};
+use pinspike_lab::{Check, Kind, Note, Outcome};
 use semver::Version;
 use serde::Serialize;
 
@@ -54,7 +54,7 @@ pub struct Verdict {
     /// The release that `recorded` is from.
     pub compared_with: Option<Version>,
     pub notes: Vec<Note>,
-    pub relied_on: Vec<&'static str>,
+    pub relied_on: Vec<String>,
     /// The folder of full evidence.
     pub evidence: Option<PathBuf>,
     pub seconds: f64,
@@ -80,13 +80,13 @@ impl Verdict {
     pub(crate) fn new(order: &Order, check: &Check, sighting: &Sighting, by_adapter: bool) -> Self {
         let Order { record, release, .. } = order;
         let baseline = record.baseline(order.baseline.as_ref().unwrap_or(release));
-        let recorded = baseline.and_then(|file| file.value(check.id));
+        let recorded = baseline.and_then(|file| file.value(&check.id));
         let value = Entry::of(&sighting.observation).map(|entry| entry.value);
         let stood_in = by_adapter && check.kind != Kind::Fact;
         Self {
             provider: record.row.id(),
             release: release.clone(),
-            check: check.id.to_owned(),
+            check: check.id.to_string(),
             tier: check.kind.tier(),
             kind: check.kind,
             status: status(&sighting.observation.outcome, value.as_deref(), recorded, stood_in),
@@ -104,7 +104,7 @@ impl Verdict {
     /// A verdict on each check that is on record and no longer exists.
     pub(crate) fn vanished(record: &Record, release: &Version, known: &[Check]) -> Vec<Self> {
         let Some(baseline) = record.baseline(release) else { return Vec::new() };
-        let is_gone = |id: &str| record.scope.has_id(id) && known.iter().all(|check| check.id != id);
+        let is_gone = |id: &str| record.scope.has_id(id) && known.iter().all(|check| &*check.id != id);
         let verdict = |(id, entry): (&String, &Entry)| Self {
             provider: record.row.id(),
             release: release.clone(),
@@ -134,7 +134,7 @@ impl Verdict {
 
 #[cfg(test)]
 mod tests {
-    use pinspike_rig::Observation;
+    use pinspike_lab::Observation;
 
     use super::*;
 

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use pinspike_contract::Error;
+use pinspike_lab::{Lab, Setup};
 use pinspike_rig::model::Script;
 use pinspike_rig::room::{Room, processes};
-use pinspike_rig::{Lab, Setup};
 use rustix::io::{FdFlags, fcntl_setfd};
 use serde::{Deserialize, Serialize};
 

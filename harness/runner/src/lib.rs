@@ -13,7 +13,6 @@ mod inventory;
 mod job;
 mod judge;
 pub mod lend;
-mod obligations;
 mod recording;
 pub mod records;
 pub mod render;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use pinspike_lab::{Check, Outcome};
 use pinspike_rig::releases::Platform;
-use pinspike_rig::{Check, Outcome};
 use semver::Version;
 
 use crate::records::{FixtureChanges, Record, ReleaseFile};
@@ -21,7 +21,7 @@ impl Session<'_> {
         // Tier 2 first, since it records what Tier 1 replays.
         for tier in [2, 1] {
             let is_due = |record: &Record, release: &Version, resumes: bool, check: &Check| {
-                check.kind.tier() == tier && !(resumes && record.entry(release, check.id).is_some())
+                check.kind.tier() == tier && !(resumes && record.entry(release, &check.id).is_some())
             };
             let earlier_failed = unfetched;
             self.measure(&self.orders(&all, is_due), |order, measured| {
@@ -107,7 +107,7 @@ impl Session<'_> {
             record
                 .releases
                 .values_mut()
-                .for_each(|file| file.retain(|id| known.iter().any(|check| check.id == id)));
+                .for_each(|file| file.retain(|id| known.iter().any(|check| &*check.id == id)));
             if let (Some(listing), Some(oldest)) = (listing, record.releases.keys().next()) {
                 record.published.available = listing.available.range(oldest..).cloned().collect();
                 record.published.unpackaged = listing.unpackaged.range(oldest..).cloned().collect();

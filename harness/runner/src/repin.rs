@@ -1,8 +1,8 @@
 //! `repin`: measure a release, and make it a pin only if the provider works with it.
 
-use pinspike_contract::kit::sessions::toml::TomlFile;
+use pinspike_kit::edit::toml::TomlFile;
+use pinspike_lab::{Check, Observation, Outcome};
 use pinspike_rig::releases::{self, FetchError, Platform};
-use pinspike_rig::{Check, Observation, Outcome};
 use semver::Version;
 use serde::Serialize;
 

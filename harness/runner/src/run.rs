@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pinspike_rig::Check;
+use pinspike_lab::Check;
 use pinspike_rig::releases::Platform;
 use pinspike_rig::room::{self, Cost, Isolation};
 use serde::Serialize;
@@ -71,7 +71,7 @@ impl Session<'_> {
             Some(Verdict::new(
                 order,
                 check,
-                measured.sightings.get(check.id)?,
+                measured.sightings.get(&*check.id)?,
                 self.options.adapter.is_some(),
             ))
         };

@@ -1,7 +1,7 @@
 //! Which checks a run is about.
 
 use globset::{Glob, GlobMatcher};
-use pinspike_rig::Check;
+use pinspike_lab::Check;
 
 use crate::{Failure, Result};
 
@@ -27,7 +27,7 @@ impl Selection {
     }
 
     pub fn has(&self, check: &Check) -> bool {
-        self.has_tier(check) && self.has_id(check.id)
+        self.has_tier(check) && self.has_id(&check.id)
     }
 
     fn has_tier(&self, check: &Check) -> bool {
@@ -36,7 +36,7 @@ impl Selection {
 
     /// Fails if a pattern selects none of `checks`, which is usually a typing mistake.
     pub fn ensure_matches(&self, checks: &[Check]) -> Result<()> {
-        let in_tier = || checks.iter().filter(|check| self.has_tier(check)).map(|check| check.id);
+        let in_tier = || checks.iter().filter(|check| self.has_tier(check)).map(|check| &*check.id);
         let tier = self.tier.map(|tier| format!(" in Tier {tier}")).unwrap_or_default();
         let Some(unmatched) = self.patterns.iter().find(|pattern| !in_tier().any(|id| pattern.is_match(id)))
         else {

@@ -1,9 +1,9 @@
 //! The shape of the registration table. Its rows are in the `pinspike` package.
 
-use pinspike_contract::Provider;
-use pinspike_rig::{Check, Spike, Stage};
+use pinspike_contract::{Operation, Provider};
+use pinspike_lab::{Check, Spike, Stage};
 
-use crate::{Failure, Result, obligations};
+use crate::{Failure, Result};
 
 /// One provider, and the stage that sets up its CLI.
 #[derive(Clone, Copy)]
@@ -17,9 +17,9 @@ impl Registration {
         self.provider.identity().id
     }
 
-    /// Its Tier 2 spikes, then every obligation.
+    /// Its spikes, of both tiers.
     pub fn spikes(&self) -> Vec<Spike> {
-        self.stage.spikes().into_iter().chain(obligations::all()).collect()
+        self.stage.spikes()
     }
 
     /// Those, and the spikes on moving between releases.
@@ -30,16 +30,27 @@ impl Registration {
     /// Its checks: facts, guarantees and obligations, each kind by id.
     pub fn checks(&self) -> Vec<Check> {
         let mut checks: Vec<_> = self.spikes().into_iter().flat_map(|spike| spike.checks).collect();
-        checks.sort_by_key(|check| (check.kind, check.id));
+        checks.sort_by_key(|check| (check.kind, check.id.clone()));
         checks
     }
 
     /// The provider's source that rests on a check.
-    pub fn relied_on(&self, check: &Check) -> Vec<&'static str> {
-        let mut sources: Vec<_> =
-            check.operations.iter().map(|&operation| self.stage.source_of(operation)).collect();
+    pub fn relied_on(&self, check: &Check) -> Vec<String> {
+        // A provider's modules are named for its operations.
+        let source = |operation: &Operation| {
+            let module = match operation {
+                Operation::Describe => "lib".to_owned(),
+                Operation::Launch => Operation::Argv.to_string(),
+                Operation::Logout => Operation::Status.to_string(),
+                other => other.to_string(),
+            };
+            format!("providers/{}/src/{module}.rs", self.id())
+        };
+        let offered = self.provider.describe().operations;
+        let mut sources =
+            Vec::from_iter(check.operations.iter().filter(|one| offered.contains(one)).map(source));
         sources.dedup();
-        check.relied_on.map_or(sources, |source| vec![source])
+        check.relied_on.clone().map_or(sources, |source| vec![source])
     }
 }
 

@@ -16,22 +16,32 @@
 //! ```
 #![warn(missing_docs)]
 
+mod argv;
 mod attribution;
-mod auth;
-mod profiles;
+mod deploy;
+mod doctor;
+mod events;
+mod hook;
+mod locate;
 mod prompt;
-mod recipes;
+mod read;
+mod recipe;
 mod seed;
-mod spawn;
+mod servers;
 mod state_file;
+mod status;
 mod transcript;
+mod usage;
 
 use std::path::{Path, PathBuf};
 
 use pinspike_contract::{
-    Auth, Capabilities, Deployer, Description, Hooks, Identity, Installation, Intent, Meter, Operation,
-    Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
+    Auth, Capabilities, Deployer, Deployment, Description, Diagnosis, Hooks, Identity, Installation, Intent,
+    Meter, Operation, Profile, Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
 };
+
+/// The home's settings, hooks included.
+const SETTINGS: &str = "settings.json";
 
 /// The provider for Claude Code. It offers no login flow and no model catalog: both need an account.
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,7 +83,7 @@ impl Provider for ClaudeCode {
     }
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
-        spawn::argv(cli, spawn)
+        argv::argv(cli, spawn)
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
@@ -81,15 +91,15 @@ impl Provider for ClaudeCode {
     }
 
     fn recipe(&self, _cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
-        recipes::recipe(intent, state)
+        recipe::recipe(intent, state)
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
-        transcript::locate(home, workspace)
+        locate::locate(home, workspace)
     }
 
     fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript> {
-        transcript::read(transcript, offset)
+        read::read(transcript, offset)
     }
 
     fn auth(&self) -> Option<&dyn Auth> {
@@ -106,5 +116,15 @@ impl Provider for ClaudeCode {
 
     fn deployer(&self) -> Option<&dyn Deployer> {
         Some(self)
+    }
+}
+
+impl Deployer for ClaudeCode {
+    fn deploy(&self, cli: &Installation, profile: &Profile, dry_run: bool) -> Result<Deployment> {
+        deploy::deploy(cli, profile, dry_run)
+    }
+
+    fn doctor(&self, cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
+        doctor::examine(cli, profile)
     }
 }

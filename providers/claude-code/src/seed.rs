@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use pinspike_contract::kit::files::{Access, Plan};
-use pinspike_contract::kit::profiles::JsonFile;
-use pinspike_contract::kit::profiles::Step::Key;
-use pinspike_contract::kit::sessions::block::BOM;
-use pinspike_contract::kit::sessions::workspace::{Places, Workspace};
 use pinspike_contract::{Installation, Result, Seed};
+use pinspike_kit::edit::Step::Key;
+use pinspike_kit::edit::block::BOM;
+use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_kit::edit::json::JsonFile;
+use pinspike_kit::workspace::{Places, Workspace};
 
 use crate::attribution;
 use crate::state_file::{self, Lock};

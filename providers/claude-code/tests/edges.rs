@@ -3,11 +3,11 @@
 use std::fs;
 
 use pinspike_claude_code::ClaudeCode;
-use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{
     Auth, AuthState, Deployer, Deployment, Event, Installation, Intent, Meter, Provider, Refusal, Result,
     Seed, Transcript, TurnState,
 };
+use pinspike_kit::profiles::Profiles;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

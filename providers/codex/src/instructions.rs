@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use pinspike_contract::Result;
-use pinspike_contract::kit::files::{self, Access, Plan};
-use pinspike_contract::kit::sessions::block::Block;
+use pinspike_kit::edit::block::Block;
+use pinspike_kit::edit::files::{self, Access, Plan};
 
 /// The home's instructions.
 pub(crate) const GLOBAL: &str = "AGENTS.md";

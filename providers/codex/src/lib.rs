@@ -3,27 +3,40 @@
 //! [`Codex`] implements [`Provider`]; the types are those of [`pinspike_contract`].
 #![warn(missing_docs)]
 
-mod auth;
-mod catalog;
+mod approval;
+mod argv;
+mod deploy;
+mod doctor;
+mod events;
+mod home_hooks;
+mod hook;
 mod instructions;
+mod locate;
 mod login;
-mod profiles;
-mod recipes;
+mod models;
+mod read;
+mod recipe;
 mod releases;
 mod rollout;
 mod scrub;
 mod seed;
-mod spawn;
+mod servers;
+mod status;
+mod usage;
 
 use std::path::{Path, PathBuf};
 
 use pinspike_contract::{
-    Auth, Capabilities, Catalog, Deployer, Description, Hooks, Identity, Installation, Intent, Login,
-    LoginFlow, Meter, Operation, Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Version,
+    Auth, Capabilities, Catalog, Deployer, Deployment, Description, Diagnosis, Hooks, Identity, Installation,
+    Intent, Login, LoginFlow, Meter, Operation, Profile, Provider, Recipe, Result, Seed, Spawn, Transcript,
+    TurnState, Version,
 };
 
 /// The home's config file, which Codex writes too.
 const CONFIG: &str = "config.toml";
+
+/// The home's hooks.
+const HOOKS: &str = "hooks.json";
 
 /// The provider for the Codex CLI.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,7 +76,7 @@ impl Provider for Codex {
     }
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
-        spawn::argv(cli, spawn)
+        argv::argv(cli, spawn)
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
@@ -71,15 +84,15 @@ impl Provider for Codex {
     }
 
     fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
-        recipes::recipe(cli, intent, state)
+        recipe::recipe(cli, intent, state)
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
-        rollout::locate(home, workspace)
+        locate::locate(home, workspace)
     }
 
     fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript> {
-        rollout::read(transcript, offset)
+        read::read(transcript, offset)
     }
 
     fn auth(&self) -> Option<&dyn Auth> {
@@ -104,6 +117,16 @@ impl Provider for Codex {
 
     fn deployer(&self) -> Option<&dyn Deployer> {
         Some(self)
+    }
+}
+
+impl Deployer for Codex {
+    fn deploy(&self, cli: &Installation, profile: &Profile, dry_run: bool) -> Result<Deployment> {
+        deploy::run(cli.home(), profile, dry_run)
+    }
+
+    fn doctor(&self, cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
+        doctor::run(cli, profile)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use pinspike_contract::kit::process::{Limits, Output, Running};
 use pinspike_contract::{
     Auth, AuthState, AuthStatus, Error, Installation, Login, LoginOptions, LoginPrompt, PendingLogin,
     Refusal, Result,
 };
+use pinspike_kit::process::{Limits, Output, Running};
 use regex::Regex;
 
 use crate::Codex;

@@ -14,7 +14,7 @@ pub(crate) const PATTERNS: [&str; 6] = [
 #[cfg(test)]
 mod tests {
     use pinspike_contract::Provider;
-    use pinspike_contract::kit::sessions::scrub::Scrubber;
+    use pinspike_contract::Scrubber;
 
     #[test]
     fn attribution_matches_and_lookalikes_do_not() {

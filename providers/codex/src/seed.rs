@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use pinspike_contract::kit::files::{Access, Plan};
-use pinspike_contract::kit::sessions::toml::TomlFile;
-use pinspike_contract::kit::sessions::workspace::{Places, Workspace};
 use pinspike_contract::{Error, Refusal, Result, Seed};
+use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_kit::edit::toml::TomlFile;
+use pinspike_kit::workspace::{Places, Workspace};
 use serde_json::{Value, json};
 
 use crate::{CONFIG, instructions};

@@ -6,8 +6,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
 use pinspike_codex::Codex;
-use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{Deployer, Deployment, HookTrust, Installation, Profile, Provider, Refusal, Result};
+use pinspike_kit::profiles::Profiles;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 use serde_json::{Value, json};
 
 pub const STATE: &str = ".claude.json";

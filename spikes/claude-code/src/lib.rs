@@ -1,5 +1,6 @@
 //! How to stage Claude Code in the pinspike rig, and its live checks.
 
+mod client;
 mod home;
 mod samples;
 mod screen;

@@ -1,6 +1,6 @@
 //! Reading Claude Code's screen.
 
-use pinspike_rig::Sight;
+use pinspike_lab::Sight;
 
 /// The last line of a dialog has one of these, in either case.
 const DIALOG_HINTS: [&str; 3] = ["enter to confirm", "enter to continue", "esc to cancel"];

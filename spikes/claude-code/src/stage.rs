@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use pinspike_contract::Operation;
-use pinspike_rig::model::{Action, Messages, Request, ToolCall, Wire};
+use anyhow::Result;
+use pinspike_lab::samples::{CoreSamples, ProfileSamples, SessionSamples};
+use pinspike_lab::{Lab, Sight, Spike, Stage, TurnEnd};
+use pinspike_rig::model::Client;
 use pinspike_rig::releases::{Package, Platform};
-use pinspike_rig::samples::{CoreSamples, ProfileSamples, SessionSamples};
-use pinspike_rig::{Lab, Sight, Spike, Stage, TurnEnd};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::client::ClaudeCodeClient;
 use crate::{home, samples, screen, spikes, transcript, turns};
 
 /// Left on by `--stock`. Each only costs time or requests.
@@ -26,37 +26,15 @@ pub struct ClaudeCodeStage;
 
 impl Stage for ClaudeCodeStage {
     fn package(&self, platform: Platform) -> Package {
-        Package { name: format!("@anthropic-ai/claude-code-{platform}"), version_suffix: String::new() }
-    }
-
-    fn executable(&self, package: &Path) -> Option<PathBuf> {
-        Some(package.join("claude")).filter(|path| path.is_file())
-    }
-
-    fn wire(&self) -> &'static dyn Wire {
-        &Messages
-    }
-
-    fn tool_call(&self, action: &Action, _request: &Request) -> Result<ToolCall> {
-        Ok(match action {
-            Action::Shell(command) => ToolCall::new("Bash", json!({ "command": command })),
-            Action::Write { path, content } => {
-                ToolCall::new("Write", json!({ "file_path": path, "content": content }))
-            }
-            Action::Call(call) => call.clone(),
-            Action::Patch(_) => bail!("Claude Code has no patch tool; use `write`, or `call` its `Edit`"),
-        })
-    }
-
-    fn side_answer(&self, request: &Request) -> Option<String> {
-        let asks = |mark| request.user_texts().next_back().is_some_and(|text| text.contains(mark));
-        if request.body["tools"].as_array().is_none_or(Vec::is_empty) {
-            Some(r#"{"title":"Scripted"}"#.to_owned())
-        } else if asks("TEXT ONLY") && asks("</summary>") {
-            Some("<summary>Scripted.</summary>".to_owned())
-        } else {
-            asks("[SUGGESTION MODE").then(String::new)
+        Package {
+            name: format!("@anthropic-ai/claude-code-{platform}"),
+            version_suffix: String::new(),
+            executable,
         }
+    }
+
+    fn client(&self) -> &'static dyn Client {
+        &ClaudeCodeClient
     }
 
     fn environment(&self, model_url: &str, stock: bool) -> Vec<(&'static str, String)> {
@@ -114,22 +92,6 @@ impl Stage for ClaudeCodeStage {
         samples::profiles()
     }
 
-    fn source_of(&self, operation: Operation) -> &'static str {
-        match operation {
-            Operation::Describe | Operation::Login | Operation::Models => "providers/claude-code/src/lib.rs",
-            Operation::Argv | Operation::Launch => "providers/claude-code/src/spawn.rs",
-            Operation::Seed => "providers/claude-code/src/seed.rs",
-            Operation::Recipe => "providers/claude-code/src/recipes.rs",
-            Operation::Locate => "providers/claude-code/src/transcript/locate.rs",
-            Operation::Read => "providers/claude-code/src/transcript/reader.rs",
-            Operation::Usage => "providers/claude-code/src/transcript/usage.rs",
-            Operation::Status | Operation::Logout => "providers/claude-code/src/auth.rs",
-            Operation::Hook => "providers/claude-code/src/profiles/payload.rs",
-            Operation::Deploy => "providers/claude-code/src/profiles/deploy.rs",
-            Operation::Doctor => "providers/claude-code/src/profiles/doctor.rs",
-        }
-    }
-
     fn not_measured(&self) -> &'static [&'static str] {
         &[
             "Logging in, token refresh and the macOS keychain: the credentials here are made-up files.",
@@ -138,4 +100,8 @@ impl Stage for ClaudeCodeStage {
             "Background sessions, managed settings, and key bindings other than the default ones.",
         ]
     }
+}
+
+fn executable(package: &Path) -> Option<PathBuf> {
+    Some(package.join("claude")).filter(|path| path.is_file())
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pinspike_rig::TurnEnd;
+use pinspike_lab::TurnEnd;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 use pinspike_rig::model::{Request, Step};
 
 /// Later releases default to a mode that asks a model about each tool call.

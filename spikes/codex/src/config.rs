@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 
 /// Each of these only costs time at start-up.
 const QUIET: &str = "\

@@ -1,5 +1,6 @@
 //! How to stage the Codex CLI in the pinspike rig, and its live checks.
 
+mod client;
 mod config;
 mod core;
 mod profiles;
@@ -7,7 +8,6 @@ mod rollout;
 mod screen;
 mod sessions;
 mod stage;
-mod tools;
 mod upgrade;
 
 pub use self::stage::CodexStage;

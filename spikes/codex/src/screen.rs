@@ -1,6 +1,6 @@
 //! Reading Codex's screen.
 
-use pinspike_rig::Sight;
+use pinspike_lab::Sight;
 
 /// One of these is in the footer for as long as a turn runs.
 const WORKING: [&str; 5] = ["to interrupt", "to queue", "Working · ", "Thinking · ", "Waiting · "];

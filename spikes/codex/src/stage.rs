@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_contract::Operation;
-use pinspike_rig::model::{Action, Request, Responses, ToolCall, Wire};
+use pinspike_lab::samples::{CoreSamples, ProfileSamples, SessionSamples};
+use pinspike_lab::{Lab, Sight, Spike, Stage, TurnEnd};
+use pinspike_rig::model::Client;
 use pinspike_rig::releases::{Package, Platform};
-use pinspike_rig::samples::{CoreSamples, ProfileSamples, SessionSamples};
-use pinspike_rig::{Lab, Sight, Spike, Stage, TurnEnd};
 use serde_json::Value;
 
-use crate::{config, core, profiles, rollout, screen, sessions, tools, upgrade};
+use crate::client::CodexClient;
+use crate::{config, core, profiles, rollout, screen, sessions, upgrade};
 
 /// The stage for the Codex CLI.
 #[derive(Debug, Clone, Copy)]
@@ -19,25 +19,11 @@ pub struct CodexStage;
 
 impl Stage for CodexStage {
     fn package(&self, platform: Platform) -> Package {
-        Package { name: "@openai/codex".into(), version_suffix: format!("-{platform}") }
+        Package { name: "@openai/codex".into(), version_suffix: format!("-{platform}"), executable }
     }
 
-    fn executable(&self, package: &Path) -> Option<PathBuf> {
-        let triple = fs::read_dir(package.join("vendor")).ok()?.flatten().next()?.path();
-        ["bin/codex", "codex/codex"].iter().map(|place| triple.join(place)).find(|path| path.is_file())
-    }
-
-    fn wire(&self) -> &'static dyn Wire {
-        &Responses
-    }
-
-    fn tool_call(&self, action: &Action, request: &Request) -> Result<ToolCall> {
-        Ok(tools::call(action, tools::in_code_mode(request)))
-    }
-
-    fn side_answer(&self, request: &Request) -> Option<String> {
-        let asks_for_title = request.body["text"]["format"]["schema"]["properties"].get("title").is_some();
-        asks_for_title.then(|| r#"{"title":"Scripted"}"#.to_owned())
+    fn client(&self) -> &'static dyn Client {
+        &CodexClient
     }
 
     fn environment(&self, model_url: &str, _stock: bool) -> Vec<(&'static str, String)> {
@@ -94,24 +80,6 @@ impl Stage for CodexStage {
         profiles::samples()
     }
 
-    fn source_of(&self, operation: Operation) -> &'static str {
-        match operation {
-            Operation::Describe => "providers/codex/src/lib.rs",
-            Operation::Argv | Operation::Launch => "providers/codex/src/spawn.rs",
-            Operation::Seed => "providers/codex/src/seed.rs",
-            Operation::Locate => "providers/codex/src/rollout/locate.rs",
-            Operation::Read => "providers/codex/src/rollout/",
-            Operation::Recipe => "providers/codex/src/recipes.rs",
-            Operation::Status | Operation::Logout => "providers/codex/src/auth.rs",
-            Operation::Login => "providers/codex/src/login.rs",
-            Operation::Models => "providers/codex/src/catalog.rs",
-            Operation::Usage => "providers/codex/src/profiles/usage/",
-            Operation::Hook => "providers/codex/src/profiles/payload.rs",
-            Operation::Deploy => "providers/codex/src/profiles/deploy.rs",
-            Operation::Doctor => "providers/codex/src/profiles/doctor.rs",
-        }
-    }
-
     fn not_measured(&self) -> &'static [&'static str] {
         &[
             "A real login, and token refresh: the issuer here is a stand-in, and the tokens are made up.",
@@ -120,4 +88,9 @@ impl Stage for CodexStage {
             "Sessions that run through the background daemon: the stage turns it off, except to see what outlives the TUI.",
         ]
     }
+}
+
+fn executable(package: &Path) -> Option<PathBuf> {
+    let triple = fs::read_dir(package.join("vendor")).ok()?.flatten().next()?.path();
+    ["bin/codex", "codex/codex"].iter().map(|place| triple.join(place)).find(|path| path.is_file())
 }

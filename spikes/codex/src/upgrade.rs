@@ -1,7 +1,7 @@
 //! What survives when one home moves between two releases.
 
 use anyhow::Result;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_spikes_common::upgrade::{self, Headless};
 use serde_json::json;
 

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 use pinspike_contract::{Operation, TurnState};
-use pinspike_rig::fixture::{Conversation, Said};
+use pinspike_lab::fixture::{Conversation, Said};
+use pinspike_lab::{Check, Lab, Observation, RawTranscript, Spike, agree};
 use pinspike_rig::model::Step;
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, RawTranscript, Spike, agree};
 
 use crate::keys::{FIRST_WORDS, mid_turn, start_streaming};
 

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, Tui, TurnEnd};
 use pinspike_rig::model::{Step, Turn};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, Tui, TurnEnd};
 
 /// What the model says before a streaming turn is held.
 pub(crate) const FIRST_WORDS: &str = "Thinking it over";

@@ -3,6 +3,7 @@
 mod conversation;
 mod keys;
 mod literal;
+mod obligations;
 pub mod profiles;
 mod recipes;
 mod rotation;
@@ -11,7 +12,7 @@ mod status;
 mod trust;
 pub mod upgrade;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub use self::conversation::verify_reading;
 pub use self::rotation::rotation_by;
@@ -30,6 +31,7 @@ pub fn spikes() -> Vec<Spike> {
         trust::spikes(),
         sessions::spikes(),
         profiles::spikes(),
+        obligations::all(),
     ]
     .into_iter()
     .flatten()

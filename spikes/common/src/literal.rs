@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Intent, Operation, Refusal, TurnState};
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand};
 
 /// Each is special to some CLI. The workspace and the home have something to complete `not` to.
 const TEXTS: [&str; 9] = [

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Intent, Operation, TurnState};
-use pinspike_rig::{Check, Lab, Observation, Spike, Tui, agree, demand};
+use pinspike_lab::{Check, Lab, Observation, Spike, Tui, agree, demand};
 
 use crate::keys::{end_of, mid_turn, start_streaming};
 

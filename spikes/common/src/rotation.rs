@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use pinspike_contract::{Intent, Operation, TurnState};
-use pinspike_rig::fixture::Rotation;
-use pinspike_rig::{Check, Lab, Observation, RawTranscript, Sight, Spike, agree, demand};
+use pinspike_lab::fixture::Rotation;
+use pinspike_lab::{Check, Lab, Observation, RawTranscript, Sight, Spike, agree, demand};
 
 use crate::recipes::reply_arrives;
 

@@ -1,11 +1,11 @@
 //! Login status, in each state that can be arranged without an account.
 
 use anyhow::{Context, Result};
-use pinspike_contract::kit::process::Output;
 use pinspike_contract::{Installation, Operation};
-use pinspike_rig::fixture::StatusShape;
-use pinspike_rig::samples::LoginState;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, not_applicable};
+use pinspike_kit::process::Output;
+use pinspike_lab::fixture::StatusShape;
+use pinspike_lab::samples::LoginState;
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, not_applicable};
 
 pub fn spikes() -> Vec<Spike> {
     let out = Check::fact(

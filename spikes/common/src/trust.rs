@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 use pinspike_contract::{Operation, Seed, Spawn};
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, demand};
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, demand};
 
 pub fn spikes() -> Vec<Spike> {
     let prompt = [

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use pinspike_rig::{Check, Lab, Observation};
+use pinspike_lab::{Check, Lab, Observation};
 
 /// How to play a turn without a terminal. The prompt follows these arguments.
 #[derive(Debug, Clone, Copy)]

@@ -6,8 +6,8 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{Installation, Intent, Seed, Spawn, TurnState};
+use pinspike_kit::profiles::Profiles;
 
 use crate::subject::Subject;
 use crate::timing::{interleaved, print_row, shown, time, time_command};

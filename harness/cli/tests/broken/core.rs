@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use pinspike_contract::kit::keys::{ENTER, PASTE_END, PASTE_START};
 use pinspike_contract::{
     AuthState, AuthStatus, Event, Intent, Recipe, RecipeStep, Spawn, Transcript, TurnState,
 };
+use pinspike_kit::keys::{ENTER, PASTE_END, PASTE_START};
 
 use crate::flawed::Flaw;
 

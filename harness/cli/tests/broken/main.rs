@@ -12,7 +12,7 @@ use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use pinspike::TABLE;
-use pinspike_rig::Kind;
+use pinspike_lab::Kind;
 use pinspike_runner::{Registration, Table};
 use serde_json::Value;
 
@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         let offered = row.provider.describe().operations;
         let applies = |flaw: &Flaw| {
             row.checks().iter().any(|check| {
-                check.id == flaw.breaks && check.needs().iter().all(|needed| offered.contains(needed))
+                &*check.id == flaw.breaks && check.needs().iter().all(|needed| offered.contains(needed))
             })
         };
         let trial = |flaw: Flaw| {
@@ -53,7 +53,7 @@ fn every_obligation_has_a_flaw() -> Result<(), Failed> {
     let obligations = TABLE.0[0].checks().into_iter().filter(|check| check.kind == Kind::Obligation);
     let untried: Vec<_> = obligations
         .map(|check| check.id)
-        .filter(|id| flaws().iter().all(|flaw| flaw.breaks != *id))
+        .filter(|id| flaws().iter().all(|flaw| *flaw.breaks != **id))
         .collect();
     if untried.is_empty() { Ok(()) } else { Err(format!("no flawed provider for {untried:?}").into()) }
 }

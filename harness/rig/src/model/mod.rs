@@ -1,5 +1,6 @@
 //! The stand-in for the model: it plays scripts, holds or drops turns, and logs every request.
 
+mod client;
 mod control;
 mod messages;
 mod responses;
@@ -14,13 +15,14 @@ use anyhow::{Result, bail};
 use pinspike_contract::Tokens;
 use serde_json::json;
 
+pub use self::client::Client;
 pub use self::messages::Messages;
 pub use self::responses::Responses;
 pub use self::script::{Action, Script, Step, ToolCall};
 pub use self::turn::Turn;
 pub use self::wire::{Item, Part, Reply, Request, Wire};
+use crate::Waiter;
 use crate::http::{Chunk, Gate, HttpRequest, HttpResponse, Port};
-use crate::{Stage, Waiter};
 
 /// What a prompt with no script gets.
 pub const PLAIN_ANSWER: &str = "This is the pinspike stand-in.";
@@ -31,7 +33,7 @@ pub struct Model(Arc<Shared>);
 
 struct Shared {
     url: String,
-    stage: &'static dyn Stage,
+    client: &'static dyn Client,
     waiter: Waiter,
     state: Mutex<State>,
 }
@@ -59,9 +61,9 @@ struct Scripted {
 }
 
 impl Model {
-    pub(crate) fn serve(port: Port, stage: &'static dyn Stage, waiter: &Waiter) -> Result<Self> {
+    pub fn serve(port: Port, client: &'static dyn Client, waiter: &Waiter) -> Result<Self> {
         let url = port.url().to_owned();
-        let model = Self(Arc::new(Shared { url, stage, waiter: waiter.clone(), state: Mutex::default() }));
+        let model = Self(Arc::new(Shared { url, client, waiter: waiter.clone(), state: Mutex::default() }));
         let server = model.clone();
         port.serve(move |request| server.answer(&request))?;
         Ok(model)
@@ -129,7 +131,7 @@ impl Model {
     }
 
     /// Fails if a script could not be played, or was never called for.
-    pub(crate) fn verify(&self) -> Result<()> {
+    pub fn verify(&self) -> Result<()> {
         let state = self.state();
         if let Some(fault) = state.faults.first() {
             bail!("the stand-in could not play its script: {fault}");
@@ -145,7 +147,7 @@ impl Model {
     }
 
     fn answer(&self, http: &HttpRequest) -> HttpResponse {
-        if http.method != "POST" || !self.0.stage.wire().serves(&http.path) {
+        if http.method != "POST" || !self.0.client.wire().serves(&http.path) {
             return control::answer(self, http);
         }
         let response = match self.stream(&http.body) {
@@ -160,10 +162,10 @@ impl Model {
     }
 
     fn stream(&self, raw: &hyper::body::Bytes) -> Result<HttpResponse> {
-        let (stage, wire) = (self.0.stage, self.0.stage.wire());
+        let (client, wire) = (self.0.client, self.0.client.wire());
         let body = serde_json::from_slice(raw)?;
         let mut request = Request { items: wire.items(&body), side: false, body, raw: raw.clone() };
-        let side_answer = stage.side_answer(&request);
+        let side_answer = client.side_answer(&request);
         request.side = side_answer.is_some();
         let request = Arc::new(request);
 
@@ -187,7 +189,7 @@ impl Model {
                 Step::Say(text) => Part::Text(text),
                 Step::Think(summary) => Part::Thinking(summary),
                 Step::Do(Action::Call(call)) => Part::Call(call),
-                Step::Do(action) => Part::Call(stage.tool_call(&action, &request)?),
+                Step::Do(action) => Part::Call(client.tool_call(&action, &request)?),
                 Step::Hold => {
                     chunks.push(Chunk::Wait(take.gate.clone()));
                     continue;

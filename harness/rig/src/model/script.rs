@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pinspike_contract::Error;
-use pinspike_contract::kit::text::line_at;
+use pinspike_kit::text::line_at;
 use serde::Deserialize;
 
 /// One step of a turn. A tool call ends a response, and the next step waits for its output.

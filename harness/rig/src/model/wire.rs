@@ -50,7 +50,7 @@ pub struct Request {
     pub side: bool,
     pub body: Value,
     #[serde(skip)]
-    pub(crate) raw: hyper::body::Bytes,
+    pub raw: hyper::body::Bytes,
 }
 
 impl Request {

@@ -15,8 +15,8 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha512};
 
+use super::Package;
 use super::{FetchError, Platform, npm};
-use crate::Stage;
 
 const DEFAULT_CAP_MB: u64 = 4096;
 const MANIFEST: &str = "entry.json";
@@ -30,7 +30,7 @@ pub struct Cache {
 /// A release to be had from the cache.
 pub struct Wanted<'a> {
     pub provider: &'a str,
-    pub stage: &'a dyn Stage,
+    pub package: &'a Package,
     pub release: &'a Version,
     /// The digest on record. Without one, the registry's is used.
     pub digest: Option<&'a str>,
@@ -70,8 +70,8 @@ impl Cache {
     }
 
     /// The release's executable, if it is already here.
-    pub fn find(&self, provider: &str, stage: &dyn Stage, release: &Version) -> Option<PathBuf> {
-        stage.executable(&self.entry(&entry_name(provider, release)).join("package"))
+    pub fn find(&self, provider: &str, package: &Package, release: &Version) -> Option<PathBuf> {
+        (package.executable)(&self.entry(&entry_name(provider, release)).join("package"))
     }
 
     /// Gets a release, calling `downloading` first if it is not here yet.
@@ -136,11 +136,11 @@ impl Cache {
     }
 
     fn install(&self, wanted: &Wanted, staging: &Path, folder: &Path) -> Result<(), FetchError> {
-        let package = wanted.stage.package(Platform::CURRENT);
+        let package = wanted.package;
         let spec = package.spec(wanted.release);
         let expected = wanted
             .digest
-            .map_or_else(|| npm::digest(&package, wanted.release), |digest| Ok(digest.to_owned()))?;
+            .map_or_else(|| npm::digest(package, wanted.release), |digest| Ok(digest.to_owned()))?;
         let _ = fs::remove_dir_all(staging);
         fs::create_dir_all(staging).map_err(self.fault())?;
         npm::pack(&spec, staging)?;
@@ -156,7 +156,7 @@ impl Cache {
         }
         let unpacked = staging.join("entry");
         unpack(&tarball, &unpacked, found, wanted.pinned).map_err(self.fault())?;
-        if wanted.stage.executable(&unpacked.join("package")).is_none() {
+        if (wanted.package.executable)(&unpacked.join("package")).is_none() {
             return Err(FetchError::NoExecutable(spec));
         }
         let _ = discard(folder, &staging.join("damaged"));
@@ -204,7 +204,7 @@ fn read_manifest(folder: &Path) -> Option<Manifest> {
 fn open_entry(folder: &Path, wanted: &Wanted) -> Option<(PathBuf, String)> {
     let manifest = read_manifest(folder)
         .filter(|manifest| wanted.digest.is_none_or(|digest| digest == manifest.digest))?;
-    Some((wanted.stage.executable(&folder.join("package"))?, manifest.digest))
+    Some(((wanted.package.executable)(&folder.join("package"))?, manifest.digest))
 }
 
 /// Moves an entry aside before deleting it, so that half of one is never found.

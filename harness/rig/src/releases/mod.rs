@@ -4,6 +4,8 @@ mod cache;
 mod npm;
 mod platform;
 
+use std::path::{Path, PathBuf};
+
 use semver::Version;
 
 pub use self::cache::{Cache, Lease, Wanted};
@@ -11,11 +13,13 @@ pub use self::npm::{Listing, digest, listing};
 pub use self::platform::Platform;
 
 /// Where a CLI's releases for one platform are published.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Package {
     pub name: String,
     /// What follows the release in the package's version, if platforms share a name.
     pub version_suffix: String,
+    /// Finds the executable in the unpacked package.
+    pub executable: fn(&Path) -> Option<PathBuf>,
 }
 
 impl Package {

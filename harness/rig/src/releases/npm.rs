@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use pinspike_contract::kit::text::clip;
+use pinspike_kit::text::clip;
 use semver::Version;
 use serde_json::Value;
 

@@ -120,7 +120,7 @@ impl Room {
     }
 
     /// Sets a variable for the room. Only for use before its first thread starts.
-    pub(crate) fn set(&self, name: &str, value: impl AsRef<OsStr>) {
+    pub fn set(&self, name: &str, value: impl AsRef<OsStr>) {
         // SAFETY: the process has one thread, as `enter` demands and `Lab::build` keeps up.
         unsafe { std::env::set_var(name, value) }
     }

@@ -14,7 +14,7 @@ use std::thread;
 use anyhow::{Context, Result};
 use expectrl::process::Process;
 use expectrl::process::unix::UnixProcess;
-use pinspike_contract::kit::keys;
+use pinspike_kit::keys;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use self::cast::Recorder;

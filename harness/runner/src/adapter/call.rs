@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
-use pinspike_contract::kit::process::{self, Limits, Output, Running};
 use pinspike_contract::{Error, Installation, Operation, Refusal, Result};
+use pinspike_kit::process::{self, Limits, Output, Running};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,9 @@
 //! An adapter's `login`, which prints its prompt and later its result.
 
-use pinspike_contract::kit::process::Running;
 use pinspike_contract::{
     AuthStatus, Error, Installation, Login, LoginOptions, LoginPrompt, Operation, PendingLogin, Result,
 };
+use pinspike_kit::process::Running;
 
 use super::Adapter;
 use super::call::{Call, parse};

@@ -9,12 +9,12 @@ mod report;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use pinspike_contract::kit::process::Limits;
 use pinspike_contract::{
     Auth, AuthStatus, Catalog, Deployer, Deployment, Description, Diagnosis, Error, HookCall, Hooks,
     Identity, Installation, Intent, Login, Meter, Models, Operation, Profile, Provider, Recipe, Result, Seed,
     Spawn, Transcript, TurnState, Usage,
 };
+use pinspike_kit::process::Limits;
 use serde::Deserialize;
 
 pub use self::call::AdapterCommand;

@@ -16,8 +16,8 @@ use crate::{Failure, ReleaseName, Result, Selection, Session};
 #[derive(Debug, Serialize)]
 pub struct Bisection {
     pub provider: &'static str,
-    pub check: &'static str,
-    pub question: &'static str,
+    pub check: String,
+    pub question: String,
     /// The earliest boundary.
     #[serde(flatten)]
     pub first: Boundary,
@@ -61,7 +61,7 @@ impl Session<'_> {
         let record = self.open_record(self.table.find(id)?)?;
         let checks = record.row.checks();
         Selection::new(None, &[check])?.ensure_matches(&checks)?;
-        let found = checks.into_iter().find(|known| known.id == check);
+        let found = checks.into_iter().find(|known| &*known.id == check);
         let check = found
             .ok_or_else(|| Failure::usage(format!("`{check}` is a pattern; bisect takes one check's id")))?;
         let (first, last) = (self.release(&record, first)?, self.release(&record, last)?);
@@ -75,7 +75,7 @@ impl Session<'_> {
         let recorded = record
             .releases
             .range(&first..=&last)
-            .filter_map(|(release, _)| Some((release.clone(), on_record(&record, release, check.id)?)));
+            .filter_map(|(release, _)| Some((release.clone(), on_record(&record, release, &check.id)?)));
         let mut known: BTreeMap<Version, Known> = recorded.collect();
         let mut measured = Vec::new();
         let mut learn = |known: &mut BTreeMap<Version, Known>, releases: &[&Version]| -> Result<()> {
@@ -125,8 +125,8 @@ impl Session<'_> {
         let skipped = BTreeMap::from_iter(unpackaged.chain(unmeasurable));
         Ok(Bisection {
             provider: record.row.id(),
-            check: check.id,
-            question: check.question,
+            check: check.id.to_string(),
+            question: check.question.clone(),
             first: boundaries[0].clone(),
             boundaries,
             skipped: skipped

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use pinspike_contract::Error;
-use pinspike_contract::kit::text::line_at;
+use pinspike_kit::text::line_at;
 use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::Deserialize;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use pinspike_contract::Error;
-use pinspike_rig::Check;
-use pinspike_rig::fixture::Fixtures;
+use pinspike_lab::Check;
+use pinspike_lab::fixture::Fixtures;
 use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::{Deserialize, Serialize};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use pinspike_contract::Error;
-use pinspike_contract::kit::text::clip;
+use pinspike_kit::text::clip;
+use pinspike_lab::{Observation, Outcome};
 use pinspike_rig::releases::Platform;
-use pinspike_rig::{Observation, Outcome};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
 use pinspike_contract::Error;
-use pinspike_contract::kit::files;
+use pinspike_kit::edit::files;
 
 /// One provider's folder of records.
 #[derive(Debug, Clone)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use pinspike_contract::kit::text::printable;
+use pinspike_kit::text::printable;
 use semver::Version;
 
 use super::human::{attention, heading, labelled};
@@ -28,7 +28,7 @@ pub fn diff(diff: &Diff) -> String {
     let Diff { provider, from_release: from, to_release: to, .. } = diff;
     let mut text = String::new();
     for found in &diff.changes {
-        text += &heading(Status::Changed, found.check, &format!("{provider} {from} → {to}"));
+        text += &heading(Status::Changed, &found.check, &format!("{provider} {from} → {to}"));
         let mut lines = format!("  {}\n", change(&found.from, &found.to, found.inventory));
         if !found.inventory {
             for (release, excerpt) in [(from, &found.from_excerpt), (to, &found.to_excerpt)]
@@ -40,7 +40,7 @@ pub fn diff(diff: &Diff) -> String {
             lines.extend(found.relied_on.iter().map(|source| labelled("relied on", source)));
             lines += &labelled(
                 "find when",
-                &format!("pinspike bisect {provider} {} {} {}", found.check, from.min(to), from.max(to)),
+                &format!("pinspike bisect {provider} {} {} {}", &found.check, from.min(to), from.max(to)),
             );
         }
         let _ = writeln!(text, "{}", printable(&lines));
@@ -51,7 +51,7 @@ pub fn diff(diff: &Diff) -> String {
     {
         text += &heading(
             Status::Unmeasured,
-            &list(gaps.iter().map(|gap| gap.check)),
+            &list(gaps.iter().map(|gap| &gap.check)),
             &format!("{provider} {}", gaps[0].release),
         );
         let _ = writeln!(text, "  {}\n", printable(&gaps[0].reason));
@@ -68,7 +68,7 @@ pub fn diff_markdown(diff: &Diff) -> String {
     }
     for found in plain {
         let (check, sources) = (
-            format!("{}<br>{}", code(found.check), found.question),
+            format!("{}<br>{}", code(&found.check), found.question),
             found.relied_on.iter().map(|source| code(source)),
         );
         text += &row([
@@ -81,16 +81,14 @@ pub fn diff_markdown(diff: &Diff) -> String {
     if !inventories.is_empty() {
         text += "\n### What came (+) and went (-)\n\n";
         text.extend(inventories.iter().map(|found| {
-            format!("- {}: {}\n", code(found.check), code(&change(&found.from, &found.to, true)))
+            format!("- {}: {}\n", code(&found.check), code(&change(&found.from, &found.to, true)))
         }));
     }
     if !diff.unmeasured.is_empty() {
         text += "\n### Not measured\n\n";
-        text.extend(
-            diff.unmeasured.iter().map(|gap| {
-                format!("- {} on {}; {}\n", code(gap.check), gap.release, excerpt_line(&gap.reason))
-            }),
-        );
+        text.extend(diff.unmeasured.iter().map(|gap| {
+            format!("- {} on {}; {}\n", code(&gap.check), gap.release, excerpt_line(&gap.reason))
+        }));
     }
     text
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use pinspike_contract::{Installation, Intent, RecipeStep, TurnState};
-use pinspike_rig::{Check, Kind};
+use pinspike_lab::{Check, Kind};
 
 use super::markdown::{code, excerpt_line, head, row};
 use super::{between, came_and_went, list, rerun};
@@ -59,7 +59,7 @@ impl Page<'_> {
             let (count, platform) = (record.releases.len(), code(&file.platform));
             writeln!(self.text, "- Releases on record: {count}, {}, on {platform}", between(first, last))?;
         }
-        let broken = |check: &&Check| record.spans(check.id).iter().any(|span| span.entry.value == BROKEN);
+        let broken = |check: &&Check| record.spans(&check.id).iter().any(|span| span.entry.value == BROKEN);
         let broken: Vec<_> =
             self.checks.iter().filter(|check| check.kind != Kind::Fact).filter(broken).map(link).collect();
         let broken = if broken.is_empty() { "none".to_owned() } else { broken.join(", ") };
@@ -71,7 +71,7 @@ impl Page<'_> {
         let pins: Vec<_> = record.pins.releases.keys().collect();
         writeln!(self.text, "\n## What differs between the pins\n")?;
         let values = |check: &Check| {
-            Vec::from_iter(pins.iter().map(|pin| record.entry(pin, check.id).map(|entry| &entry.value)))
+            Vec::from_iter(pins.iter().map(|pin| record.entry(pin, &check.id).map(|entry| &entry.value)))
         };
         let differs = |check: &&Check| {
             Vec::from_iter(values(check).into_iter().flatten()).windows(2).any(|pair| pair[0] != pair[1])
@@ -109,9 +109,9 @@ impl Page<'_> {
     fn beliefs(&mut self) -> fmt::Result {
         let mut rows = String::new();
         for check in &self.checks {
-            let Some(belief) = check.belief else { continue };
+            let Some(belief) = &check.belief else { continue };
             let contrary =
-                self.record.spans(check.id).into_iter().filter(|span| span.entry.value != belief.value);
+                self.record.spans(&check.id).into_iter().filter(|span| span.entry.value != belief.value);
             let seen: Vec<_> =
                 contrary.map(|span| format!("{} on {}", code(&span.entry.value), releases(&span))).collect();
             if !seen.is_empty() {
@@ -128,7 +128,7 @@ impl Page<'_> {
         }
         let mut changes = BTreeMap::<_, Vec<_>>::new();
         for check in self.checks.iter().filter(|check| !check.inventory) {
-            for span in self.record.spans(check.id).iter().skip(1) {
+            for span in self.record.spans(&check.id).iter().skip(1) {
                 changes.entry(span.first).or_default().push(format!(
                     "{}: {}",
                     link(check),
@@ -157,8 +157,8 @@ impl Page<'_> {
     }
 
     fn check(&mut self, check: &Check) -> fmt::Result {
-        writeln!(self.text, "\n### `{}`\n\n**{}** {}\n", check.id, check.question, check.why)?;
-        let spans = self.record.spans(check.id);
+        writeln!(self.text, "\n### `{}`\n\n**{}** {}\n", &*check.id, check.question, check.why)?;
+        let spans = self.record.spans(&check.id);
         if spans.is_empty() {
             writeln!(self.text, "Not measured.")?;
         } else if check.inventory {
@@ -173,15 +173,15 @@ impl Page<'_> {
         }
         writeln!(self.text)?;
         if let Some(belief) =
-            check.belief.filter(|belief| spans.iter().any(|span| span.entry.value != belief.value))
+            check.belief.as_ref().filter(|belief| spans.iter().any(|span| span.entry.value != belief.value))
         {
             writeln!(self.text, "- Commonly believed: {}.", belief.text)?;
         }
         let sources = self.record.row.relied_on(check);
         if !sources.is_empty() {
-            writeln!(self.text, "- Relied on by {}", list(sources.into_iter().map(code)))?;
+            writeln!(self.text, "- Relied on by {}", list(sources.iter().map(|source| code(source))))?;
         }
-        writeln!(self.text, "- Run it: `{}`", rerun(self.record.row.id(), None, check.id))
+        writeln!(self.text, "- Run it: `{}`", rerun(self.record.row.id(), None, &check.id))
     }
 
     fn inventory(&mut self, spans: &[Span]) -> fmt::Result {
@@ -248,8 +248,9 @@ impl Page<'_> {
         }
         for check in &self.checks {
             let mut gaps = BTreeMap::<_, Vec<_>>::new();
-            for (release, file) in record.releases.iter().filter(|(_, file)| file.value(check.id).is_none()) {
-                gaps.entry(file.unmeasured.get(check.id)).or_default().push(release);
+            for (release, file) in record.releases.iter().filter(|(_, file)| file.value(&check.id).is_none())
+            {
+                gaps.entry(file.unmeasured.get(&*check.id)).or_default().push(release);
             }
             for (reason, releases) in gaps
                 .into_iter()
@@ -264,7 +265,7 @@ impl Page<'_> {
 }
 
 fn link(check: &Check) -> String {
-    format!("[`{}`](#{})", check.id, check.id.replace('.', ""))
+    format!("[`{}`](#{})", &*check.id, check.id.replace('.', ""))
 }
 
 fn releases(span: &Span) -> String {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use pinspike_contract::kit::text::{clip, printable};
-use pinspike_rig::Kind;
+use pinspike_kit::text::{clip, printable};
+use pinspike_lab::Kind;
 
 use super::{BOLD, brief, change, isolation, rerun, tally};
 use crate::{Run, Status, Verdict};

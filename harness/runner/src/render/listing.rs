@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use pinspike_contract::kit::text::printable;
+use pinspike_kit::text::printable;
 use semver::Version;
 
 use super::markdown::{code, head, row};
@@ -23,7 +23,7 @@ pub fn listing(providers: &[Listed]) -> String {
                 "  {:11} {:width$}  {}",
                 check.kind.to_string(),
                 check.id,
-                printable(check.question)
+                printable(&check.question)
             );
         }
         text.push('\n');
@@ -43,7 +43,7 @@ pub fn listing_markdown(providers: &[Listed]) -> String {
             provider
                 .checks
                 .iter()
-                .map(|check| row([code(check.id), check.kind.to_string(), check.question.to_owned()])),
+                .map(|check| row([code(&check.id), check.kind.to_string(), check.question.to_owned()])),
         );
         text.push('\n');
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use pinspike_contract::kit::text::visible;
+use pinspike_kit::text::visible;
 
 use super::{brief, change, isolation, tally};
 use crate::{Run, Status};

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
-use pinspike_rig::fixture::Fixtures;
+use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::{Findings, Observation};
 use pinspike_rig::releases::Lease;
 use pinspike_rig::room::Blueprint;
-use pinspike_rig::{Findings, Observation};
 
 use super::{Measured, Sighting};
 use crate::Session;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pinspike_rig::fixture::Fixtures;
+use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::{Check, Observation, Outcome};
 use pinspike_rig::releases::FetchError;
-use pinspike_rig::{Check, Observation, Outcome};
 use semver::Version;
 
 use crate::Session;

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pinspike_contract::{Description, Error};
-use pinspike_rig::fixture::Fixtures;
+use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::{Check, Kind, Observation, Outcome, Setup};
 use pinspike_rig::releases::{FetchError, Lease};
 use pinspike_rig::room::Isolation;
-use pinspike_rig::{Check, Kind, Observation, Outcome, Setup};
 use semver::Version;
 
 use super::errand::{Errand, Outbox, Underway};
@@ -43,9 +43,11 @@ impl Session<'_> {
         let mut settle = |open: &mut Vec<&Check>, outcome: &dyn Fn(&Check) -> Option<Observation>| {
             open.retain(|check| {
                 let Some(observation) = outcome(check) else { return true };
-                self.progress.advanced(&name, &vec![check.id.to_owned(); self.options.repeat]);
-                measured
-                    .add(check.id.to_owned(), Sighting { observation, evidence: None, time: Duration::ZERO });
+                self.progress.advanced(&name, &vec![check.id.to_string(); self.options.repeat]);
+                measured.add(
+                    check.id.to_string(),
+                    Sighting { observation, evidence: None, time: Duration::ZERO },
+                );
                 false
             });
         };
@@ -80,7 +82,7 @@ impl Session<'_> {
         let mut errands = Vec::new();
         for spike in row.every_spike() {
             let wanted = spike.checks.iter().filter(|check| open.iter().any(|open| open.id == check.id));
-            let checks: Vec<_> = wanted.map(|check| check.id.to_owned()).collect();
+            let checks: Vec<_> = wanted.map(|check| check.id.to_string()).collect();
             let Some(first) = checks.first() else { continue };
             let live = is_live(&spike.checks[0]);
             for attempt in 1..=self.options.repeat {

@@ -28,7 +28,7 @@ impl Session<'_> {
         };
         let known =
             record.pins.has(release) || record.releases.contains_key(release) || !release.pre.is_empty();
-        if known || self.cache.find(id, record.row.stage, release).is_some() {
+        if known || self.cache.find(id, &record.row.stage.package(Platform::CURRENT), release).is_some() {
             return Ok(release.clone());
         }
         let listing = self.listing(record.row)?;
@@ -80,8 +80,8 @@ impl Session<'_> {
     /// Gets a release from the cache, downloading it if need be.
     pub fn lease(&self, record: &Record, release: &Version) -> Result<Lease, FetchError> {
         let digest = record.digest(release);
-        let (provider, stage) = (record.row.id(), record.row.stage);
-        let wanted = Wanted { provider, stage, release, digest, pinned: record.pins.has(release) };
+        let (provider, package) = (record.row.id(), &record.row.stage.package(Platform::CURRENT));
+        let wanted = Wanted { provider, package, release, digest, pinned: record.pins.has(release) };
         self.cache.lease(&wanted, &|| self.progress.note(&format!("{provider} {release}: downloading")))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pinspike_rig::{Check, Kind};
+use pinspike_lab::{Check, Kind};
 use semver::Version;
 
 use crate::records::{PINS, Record};

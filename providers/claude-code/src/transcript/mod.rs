@@ -1,15 +1,7 @@
-//! The transcripts under `projects/`: finding, reading and metering them.
+//! The transcripts under `projects/`.
 
-mod locate;
-mod overtaking;
-mod presence;
-mod reader;
-mod record;
-mod speech;
-mod usage;
-
-pub(crate) use self::locate::locate;
-pub(crate) use self::reader::read;
+pub(crate) mod record;
+pub(crate) mod speech;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -17,10 +9,10 @@ use std::path::{Path, PathBuf};
 use pinspike_contract::{Error, Result};
 use walkdir::WalkDir;
 
-const PROJECTS: &str = "projects";
+pub(crate) const PROJECTS: &str = "projects";
 
 /// What is in `folder`, down to `depth`. One that does not exist, or no longer does, is empty.
-fn entries(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+pub(crate) fn entries(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     let keep = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry {
         Ok(entry) => Some(Ok(entry.into_path())),
         Err(error) => {
@@ -39,7 +31,7 @@ fn entries(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
 }
 
 /// The transcripts in `folder`, down to `depth`.
-fn transcripts(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+pub(crate) fn transcripts(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     let mut paths = entries(folder, depth)?;
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "jsonl") && path.is_file());
     Ok(paths)

@@ -13,7 +13,7 @@ const SYNTHETIC: &str = "<synthetic>";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub(super) struct Record<'a> {
+pub(crate) struct Record<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
     pub subtype: Option<&'a str>,
@@ -46,13 +46,13 @@ impl<'a> Record<'a> {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Origin<'a> {
+pub(crate) struct Origin<'a> {
     pub kind: &'a str,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-pub(super) struct Message<'a> {
+pub(crate) struct Message<'a> {
     pub id: Option<&'a str>,
     pub model: Option<String>,
     pub stop_reason: Option<&'a str>,
@@ -68,7 +68,7 @@ impl Message<'_> {
 
 /// The three kinds of input are apart: none includes another.
 #[derive(Clone, Copy, Deserialize)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub input_tokens: Option<u64>,
     pub cache_creation_input_tokens: Option<u64>,
     pub cache_read_input_tokens: Option<u64>,
@@ -77,7 +77,7 @@ pub(super) struct Counts {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub(super) struct Attachment<'a> {
+pub(crate) struct Attachment<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
     pub prompt: Option<&'a RawValue>,
@@ -88,7 +88,7 @@ pub(super) struct Attachment<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
     pub text: Option<Text>,
@@ -102,7 +102,7 @@ pub(super) struct Block<'a> {
 
 /// A list of blocks. A plain string is one block of text.
 #[derive(Default)]
-pub(super) struct Content<'a>(pub Vec<Block<'a>>);
+pub(crate) struct Content<'a>(pub Vec<Block<'a>>);
 
 impl<'a> Content<'a> {
     pub fn of(raw: &'a RawValue) -> Option<Self> {
@@ -143,7 +143,7 @@ impl<'de> Visitor<'de> for ContentVisitor {
 
 /// A string from JavaScript, which may cut an emoji in half. That half becomes U+FFFD, where a
 /// strict parser would lose the record.
-pub(super) struct Text(pub String);
+pub(crate) struct Text(pub String);
 
 impl Text {
     fn from_bytes(bytes: &[u8]) -> Self {

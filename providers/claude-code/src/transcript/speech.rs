@@ -1,6 +1,6 @@
 //! Tells what the user wrote from all else that Claude Code records in the user's name.
 
-use super::record::{Attachment, Content, Origin, Record};
+use crate::transcript::record::{Attachment, Content, Origin, Record};
 
 const INTERRUPTS: [&str; 2] = ["[Request interrupted by user]", "[Request interrupted by user for tool use]"];
 
@@ -16,7 +16,7 @@ const INJECTED: [&str; 7] = [
 ];
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Speech {
+pub(crate) enum Speech {
     Prompt(String),
     /// The user stopped the turn, and these are Claude Code's words for it.
     Interrupt(String),
@@ -26,7 +26,7 @@ pub(super) enum Speech {
 }
 
 /// What a `user` record says, apart from any tool results.
-pub(super) fn in_message(record: Record) -> Speech {
+pub(crate) fn in_message(record: Record) -> Speech {
     if !is_human(record.origin.as_ref()) {
         return Speech::Notice;
     }
@@ -53,7 +53,7 @@ pub(super) fn in_message(record: Record) -> Speech {
 }
 
 /// A reply that was sent during a turn, which gets no `user` record.
-pub(super) fn in_attachment(attachment: &Attachment) -> Option<String> {
+pub(crate) fn in_attachment(attachment: &Attachment) -> Option<String> {
     let is_reply = attachment.kind == "queued_command"
         && attachment.command_mode.is_none_or(|mode| mode == "prompt")
         && is_human(attachment.origin.as_ref())

@@ -1,8 +1,8 @@
 //! Command lines and key recipes.
 
 use pinspike_claude_code::ClaudeCode;
-use pinspike_contract::kit::keys::{PASTE_END, PASTE_START};
 use pinspike_contract::{Bypass, Intent, Provider, RecipeStep, Refusal, Result, Spawn, TurnState};
+use pinspike_kit::keys::{PASTE_END, PASTE_START};
 use proptest::prelude::*;
 
 use crate::{Sandbox, seeded};

@@ -3,8 +3,8 @@
 use std::fs;
 
 use pinspike_claude_code::ClaudeCode;
-use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{Deployer, Deployment, HookOperation, Hooks, Result};
+use pinspike_kit::profiles::Profiles;
 use serde_json::json;
 
 use crate::Sandbox;

@@ -8,66 +8,66 @@ use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
 #[serde(bound = "'de: 'a")]
-pub(super) struct Record<'a> {
+pub(crate) struct Record<'a> {
     #[serde(rename = "type")]
-    pub(super) kind: &'a str,
-    pub(super) payload: Payload<'a>,
+    pub(crate) kind: &'a str,
+    pub(crate) payload: Payload<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-pub(super) struct Payload<'a> {
+pub(crate) struct Payload<'a> {
     #[serde(rename = "type")]
-    pub(super) kind: &'a str,
-    pub(super) item: Option<Item<'a>>,
-    pub(super) id: Field<'a>,
-    pub(super) cwd: Field<'a>,
-    pub(super) message: Field<'a>,
-    pub(super) reason: Field<'a>,
-    pub(super) content: Field<'a>,
-    pub(super) summary: Field<'a>,
-    pub(super) name: Field<'a>,
-    pub(super) call_id: Field<'a>,
-    pub(super) arguments: Field<'a>,
-    pub(super) input: Field<'a>,
-    pub(super) action: Field<'a>,
-    pub(super) revised_prompt: Field<'a>,
-    pub(super) status: Field<'a>,
-    pub(super) output: Field<'a>,
-    pub(super) tools: Field<'a>,
+    pub(crate) kind: &'a str,
+    pub(crate) item: Option<Item<'a>>,
+    pub(crate) id: Field<'a>,
+    pub(crate) cwd: Field<'a>,
+    pub(crate) message: Field<'a>,
+    pub(crate) reason: Field<'a>,
+    pub(crate) content: Field<'a>,
+    pub(crate) summary: Field<'a>,
+    pub(crate) name: Field<'a>,
+    pub(crate) call_id: Field<'a>,
+    pub(crate) arguments: Field<'a>,
+    pub(crate) input: Field<'a>,
+    pub(crate) action: Field<'a>,
+    pub(crate) revised_prompt: Field<'a>,
+    pub(crate) status: Field<'a>,
+    pub(crate) output: Field<'a>,
+    pub(crate) tools: Field<'a>,
 }
 
 /// What an `item_completed` event carries.
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-pub(super) struct Item<'a> {
+pub(crate) struct Item<'a> {
     #[serde(rename = "type")]
-    pub(super) kind: &'a str,
-    pub(super) content: Field<'a>,
-    pub(super) text: Field<'a>,
+    pub(crate) kind: &'a str,
+    pub(crate) content: Field<'a>,
+    pub(crate) text: Field<'a>,
 }
 
 /// A field that may be missing, or of any shape.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(bound = "'de: 'a")]
-pub(super) struct Field<'a>(Option<&'a RawValue>);
+pub(crate) struct Field<'a>(Option<&'a RawValue>);
 
 impl<'a> Field<'a> {
-    pub(super) fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self(self.0.or(other.0))
     }
 
     /// Its JSON as written.
-    pub(super) fn raw(self) -> &'a str {
+    pub(crate) fn raw(self) -> &'a str {
         self.0.map_or("", RawValue::get)
     }
 
-    pub(super) fn string(self) -> Option<String> {
+    pub(crate) fn string(self) -> Option<String> {
         serde_json::from_str(self.0?.get()).ok()
     }
 
     /// The texts in a list of content parts, which may hold images too.
-    pub(super) fn texts(self) -> Option<Vec<String>> {
+    pub(crate) fn texts(self) -> Option<Vec<String>> {
         #[derive(Deserialize)]
         struct Part {
             text: Option<String>,
@@ -77,7 +77,7 @@ impl<'a> Field<'a> {
     }
 
     /// A string's text, or any other value's JSON.
-    pub(super) fn string_or_json(self) -> String {
+    pub(crate) fn string_or_json(self) -> String {
         self.string().unwrap_or_else(|| self.raw().to_owned())
     }
 }

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use pinspike_contract::Bypass;
+use pinspike_lab::{Lab, Sight};
 use pinspike_rig::model::Step;
-use pinspike_rig::{Lab, Sight};
 use serde_json::{Value, json};
 
 use crate::home::{self, SETTINGS};

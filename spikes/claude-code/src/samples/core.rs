@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pinspike_contract::AuthState;
-use pinspike_contract::kit::process::Output;
-use pinspike_rig::Lab;
-use pinspike_rig::samples::{Condition, CoreSamples, LoginState, Spelling};
+use pinspike_kit::process::Output;
+use pinspike_lab::Lab;
+use pinspike_lab::samples::{Condition, CoreSamples, LoginState, Spelling};
 use serde_json::{Value, json};
 
 use crate::home::{self, STATE};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use pinspike_lab::samples::SampleEdit;
 use pinspike_rig::model::{Step, ToolCall};
-use pinspike_rig::samples::SampleEdit;
 use serde_json::{Value, json};
 
 const NOTEBOOK: &str = r#"{"cells":[],"metadata":{},"nbformat":4,"nbformat_minor":5}"#;

@@ -1,9 +1,9 @@
 //! A history with every event that trips a meter.
 
 use anyhow::{Result, ensure};
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
+use pinspike_lab::samples::AfterEvent;
 use pinspike_rig::model::{Step, ToolCall};
-use pinspike_rig::samples::AfterEvent;
 use serde_json::json;
 
 use crate::turns::print;

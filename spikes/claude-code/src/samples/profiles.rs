@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
-use pinspike_rig::samples::{ProfileSamples, SampleHome};
+use pinspike_lab::Lab;
+use pinspike_lab::samples::{ProfileSamples, SampleHome};
 use serde_json::json;
 
 use super::{bypass, edits, history};

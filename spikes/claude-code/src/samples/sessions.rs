@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
+use pinspike_lab::samples::SessionSamples;
 use pinspike_rig::model::Step;
-use pinspike_rig::samples::SessionSamples;
 use pinspike_spikes_common::trust_question;
 
 use crate::turns::ALLOW_TOOLS;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use pinspike_contract::{Operation, Seed, Spawn};
+use pinspike_lab::{Check, Lab, Observation, Spike, demand};
 use pinspike_rig::model::Request;
-use pinspike_rig::{Check, Lab, Observation, Spike, demand};
 use pinspike_spikes_common::sessions::spawn_in;
 
 use crate::turns::print;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, agree, not_applicable};
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, agree, not_applicable};
 use serde_json::json;
 
 use crate::home::{self, SETTINGS, STATE, hook_group};

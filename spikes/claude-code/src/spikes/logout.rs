@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::{AuthState, Operation};
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, not_applicable};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, not_applicable};
 use pinspike_spikes_common::status_output;
 
 use crate::samples::LOGIN_STATES;

@@ -8,7 +8,7 @@ mod prompts;
 mod reading;
 mod trust;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub fn all() -> Vec<Spike> {
     let groups = [

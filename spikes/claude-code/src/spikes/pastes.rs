@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_contract::kit::keys::paste;
+use pinspike_kit::keys::paste;
+use pinspike_lab::{Check, Lab, Observation, Spike, Tui};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Spike, Tui};
 
 use crate::screen::composer;
 

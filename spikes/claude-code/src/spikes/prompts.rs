@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::{Operation, Seed, Spawn};
-use pinspike_rig::{Check, Lab, Observation, Spike, agree};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree};
 use pinspike_spikes_common::sessions::spawn_in;
 
 /// A subcommand, a slip from one, a word that is dropped, and flags that are looked for anywhere.

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use pinspike_contract::{Intent, Operation, TurnState};
-use pinspike_rig::fixture::Said;
+use pinspike_lab::fixture::Said;
+use pinspike_lab::{Check, Lab, Observation, Spike, agree};
 use pinspike_rig::model::Step;
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree};
 use pinspike_spikes_common::verify_reading;
 
 use crate::turns::ALLOW_TOOLS;

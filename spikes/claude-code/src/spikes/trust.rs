@@ -4,8 +4,8 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike};
 use pinspike_spikes_common::trust_question;
 
 use crate::home::{self, STATE};

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_contract::kit::keys::{ENTER, paste};
+use pinspike_kit::keys::{ENTER, paste};
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, Tui};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, Tui};
 
 use crate::screen::{self, composer};
 

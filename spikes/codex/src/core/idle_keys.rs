@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, Tui};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, Tui};
 
 use crate::screen;
 
@@ -98,7 +98,7 @@ fn ctrl_c_with_draft(lab: &Lab) -> Result<Observation> {
     lab.waiter()
         .perhaps("Ctrl-C to act", || (tui.quitting() || tui.line_with("a draft").is_none()).then_some(()))?;
     let turn = lab.model().reply("the next message", "Heard").optional();
-    tui.send(&pinspike_contract::kit::keys::paste("the next message"))?;
+    tui.send(&pinspike_kit::keys::paste("the next message"))?;
     tui.press(Key::Enter)?;
     let request = lab.wait("a request or the exit", || {
         turn.requests().pop().map(Some).or_else(|| tui.quitting().then_some(None))

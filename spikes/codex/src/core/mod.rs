@@ -9,7 +9,7 @@ mod steering;
 mod surface;
 mod trust;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub use self::samples::samples;
 

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, RawTranscript, Spike};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, RawTranscript, Spike};
 use pinspike_spikes_common::rotation_by;
 
 use crate::rollout;
@@ -31,7 +31,7 @@ pub fn spikes() -> Vec<Spike> {
     ];
     let new = Check::fact("rotation.new", "What does `/new` do in a git workspace?")
         .why("Hosts use it to start afresh, and a question takes the next message as its answer.")
-        .relied_on("providers/codex/src/recipes.rs (clear)");
+        .relied_on("providers/codex/src/recipe.rs (clear)");
     vec![
         Spike::new(new, |lab| rotation_by(lab, "/new", Some("codex resume"))),
         Spike::shared(file, first_turn),

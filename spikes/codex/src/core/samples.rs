@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pinspike_rig::samples::{Condition, CoreSamples, Spelling};
+use pinspike_lab::samples::{Condition, CoreSamples, Spelling};
 
 use super::status;
 use crate::config;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_contract::kit::process::Output;
 use pinspike_contract::{AuthState, Operation};
-use pinspike_rig::samples::LoginState;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_kit::process::Output;
+use pinspike_lab::samples::LoginState;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_spikes_common::{status_fact, status_output};
 use serde_json::json;
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike, Tui};
 use pinspike_rig::model::Step;
-use pinspike_rig::{Check, Lab, Observation, Spike, Tui};
 
 use crate::{rollout, screen};
 

@@ -1,8 +1,8 @@
 //! Inventories of what a release offers, so that a diff finds what nobody thought to ask about.
 
 use anyhow::Result;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::model::Step;
-use pinspike_rig::{Check, Lab, Observation, Spike};
 use serde_json::Value;
 
 use crate::rollout;

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike};
 use pinspike_rig::terminal::Key;
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike};
 use pinspike_spikes_common::trust_question;
 
 use crate::config;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::{Operation, Refusal, Spawn};
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
 use pinspike_spikes_common::profiles::loggers::{heard, logger};
 use serde_json::json;
 
@@ -21,11 +21,11 @@ pub fn spikes() -> Vec<Spike> {
             "What becomes of a hook's approval once a group is put before it?",
         )
         .why("A writer that inserts or removes a group switches off the hooks below it.")
-        .relied_on("harness/contract/src/kit/profiles/deploy/groups.rs"),
+        .relied_on("harness/kit/src/deploy/groups.rs"),
         Check::fact("hooks.verdict", "Does `app-server` report whether each hook is approved?")
             .why("A stored hash does not show that it still matches.")
             .believed("absent", "only the TUI can tell whether a hook is approved")
-            .relied_on("providers/codex/src/profiles/approval.rs"),
+            .relied_on("providers/codex/src/approval.rs"),
         Check::guarantee(
             "doctor.agrees",
             &[Operation::Doctor],

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 use pinspike_contract::{Bypass, Operation};
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use serde_json::Value;
 
 use super::hooks::text;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::model::Step;
-use pinspike_rig::{Check, Lab, Observation, Spike};
 use pinspike_spikes_common::profiles::loggers::{answer, heard, logger};
 use serde_json::json;
 

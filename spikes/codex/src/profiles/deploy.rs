@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand};
 use pinspike_spikes_common::profiles::loggers::{heard, logger};
 use serde_json::{Value, json};
 

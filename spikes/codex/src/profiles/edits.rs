@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use pinspike_lab::samples::SampleEdit;
 use pinspike_rig::model::Step;
-use pinspike_rig::samples::SampleEdit;
 
 pub const EDITS: &[SampleEdit] = &[
     sound("a patch with every kind of section", |folder| {

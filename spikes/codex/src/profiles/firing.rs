@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::model::{Request, Step};
-use pinspike_rig::{Check, Lab, Observation, Spike};
 use pinspike_spikes_common::profiles::loggers::{heard, logger};
 use regex::Regex;
 use serde_json::{Value, json};
 
 use super::hooks::{self, group, matching, text};
-use crate::tools;
+use crate::client;
 
 /// The events that every release has.
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact \
@@ -30,7 +30,7 @@ pub fn spike() -> Spike {
         .informs(Operation::Hook),
         Check::fact("hooks.matcher-alias", "Does the matcher `Edit|Write` match a patch?")
             .why("If so, one matcher serves Codex and other CLIs.")
-            .relied_on("providers/codex/src/profiles/events.rs"),
+            .relied_on("providers/codex/src/events.rs"),
         Check::fact("hooks.groups", "When several groups match a call, which run?")
             .why("If only the first ran, a group that is appended would be dead.")
             .informs(Operation::Deploy),
@@ -42,7 +42,7 @@ pub fn spike() -> Spike {
             .inventory(),
         Check::fact("tools.read", "Is the model offered a tool for reading files?")
             .why("Without one, a hook that guards reads can never fire.")
-            .relied_on("providers/codex/src/profiles/events.rs"),
+            .relied_on("providers/codex/src/events.rs"),
     ];
     Spike::shared(checks, firing)
 }
@@ -125,7 +125,7 @@ fn read_tool(request: &Request) -> Result<Observation> {
     // In code mode, most tools are declared in the description of `exec`.
     let body = request.body.to_string();
     let declaration = Regex::new(r"declare const tools: \{ (\w+)\(")?;
-    let mut names = tools::offered(request);
+    let mut names = client::offered(request);
     names.extend(declaration.captures_iter(&body).filter_map(|found| Some(found.get(1)?.as_str())));
     let reads_files = Regex::new(r"(?i)^(read|cat)$|(read|view|open|get)_?(text_?)?files?$")?;
     let found = names.iter().find(|name| reads_files.is_match(name));

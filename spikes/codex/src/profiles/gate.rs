@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike, demand};
+use pinspike_lab::{Check, Lab, Observation, Spike, demand};
 use pinspike_spikes_common::profiles::loggers::{demand_reason_in, deny_from_now_on, logger};
 use serde_json::json;
 

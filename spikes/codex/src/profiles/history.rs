@@ -1,14 +1,14 @@
 //! A history with every event that trips a meter.
 
 use anyhow::{Result, ensure};
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
+use pinspike_lab::samples::AfterEvent;
 use pinspike_rig::model::{Request, Step, ToolCall};
-use pinspike_rig::samples::AfterEvent;
 use serde_json::json;
 
 use super::hooks::text;
 use super::server::Server;
-use crate::{rollout, tools};
+use crate::{client, rollout};
 
 const COMPACT_PROMPT: &str = "sum it all up";
 /// Both the subagent's name and its task, since releases differ on which the model can read.
@@ -65,7 +65,7 @@ pub fn play(lab: &Lab, after: AfterEvent) -> Result<()> {
 
 /// A call for a subagent that inherits the history, in the form that this release's tools take.
 fn spawn_agent(request: &Request) -> ToolCall {
-    let (namespace, arguments) = match tools::offered(request).contains(&"followup_task") {
+    let (namespace, arguments) = match client::offered(request).contains(&"followup_task") {
         true => ("collaboration", json!({ "task_name": ERRAND, "message": ERRAND })),
         false => ("multi_agent_v1", json!({ "message": ERRAND, "fork_context": true })),
     };

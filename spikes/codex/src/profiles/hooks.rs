@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 use pinspike_rig::model::{Request, Step};
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use serde_json::{Map, json};
 
 use super::hooks::{self, group, matching, text};
@@ -30,7 +30,7 @@ pub fn spike() -> Spike {
             "Of the events that agent CLIs have, which does Codex load hooks for?",
         )
         .why("A hook on any other event is passed over without a word.")
-        .relied_on("providers/codex/src/profiles/events.rs")
+        .relied_on("providers/codex/src/events.rs")
         .inventory(),
     ];
     Spike::shared(checks, listings)

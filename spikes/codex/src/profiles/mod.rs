@@ -14,7 +14,7 @@ mod samples;
 pub mod server;
 mod usage;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub use self::samples::samples;
 

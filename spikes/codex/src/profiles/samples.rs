@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_rig::samples::{ProfileSamples, SampleHome};
+use pinspike_lab::samples::{ProfileSamples, SampleHome};
 use serde_json::{Value, json};
 
 use super::hooks::{self, group, matching};

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use pinspike_contract::kit::process::{Limits, Running};
-use pinspike_rig::Lab;
+use pinspike_kit::process::{Limits, Running};
+use pinspike_lab::Lab;
 use pinspike_rig::model::{Request, Step, ToolCall, Turn};
 use serde_json::{Value, json};
 

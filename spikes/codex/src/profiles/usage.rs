@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, RawTranscript, Spike};
+use pinspike_lab::{Check, Lab, Observation, RawTranscript, Spike};
 use serde_json::{Value, json};
 
 use super::history;

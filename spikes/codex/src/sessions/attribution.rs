@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 
 use super::{daemon, exec};
 

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Model, ModelSource, Models, Operation};
-use pinspike_rig::samples::RecordedCatalog;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, not_applicable};
+use pinspike_lab::samples::RecordedCatalog;
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, not_applicable};
 use serde_json::{Value, json};
 
 use super::exec;

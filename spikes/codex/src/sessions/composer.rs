@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 
 const BANG: &str = "!touch ran";
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::model::Request;
-use pinspike_rig::{Check, Lab, Observation, Spike};
 
 use super::exec;
 

@@ -7,8 +7,8 @@ use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 use pinspike_contract::{Operation, Spawn};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree};
 use pinspike_rig::room::processes;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree};
 
 use crate::config;
 

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::model::{Request, Step};
-use pinspike_rig::{Check, Lab, Observation, Spike};
 
 use super::exec;
-use crate::{rollout, tools};
+use crate::{client, rollout};
 
 const BRACKETED: &str = "gpt-5.5[high]";
 
@@ -69,8 +69,8 @@ fn defaults(lab: &Lab) -> Result<()> {
         });
         lab.observe("model.tools", || {
             let shell_tools: Vec<_> =
-                tools::offered(&plain).into_iter().filter(|name| name.starts_with("exec")).collect();
-            let seen = Observation::either(tools::in_code_mode(&plain), "code-mode", "direct");
+                client::offered(&plain).into_iter().filter(|name| name.starts_with("exec")).collect();
+            let seen = Observation::either(client::in_code_mode(&plain), "code-mode", "direct");
             let ran = lab.workspace().join("ran").exists();
             Ok(seen
                 .citing("request", format!("offers {}", shell_tools.join(", ")))

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 use pinspike_rig::model::{Request, Step};
 
 const PROMPT: &str = "take one turn";

@@ -4,10 +4,10 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use pinspike_contract::kit::process::Output;
 use pinspike_contract::{AuthState, LoginOptions, Operation, Refusal};
-use pinspike_rig::samples::{Ending, RecordedLogin, demand_no_process};
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
+use pinspike_kit::process::Output;
+use pinspike_lab::samples::{Ending, RecordedLogin, demand_no_process};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand, not_applicable};
 
 use super::issuer::{Issuer, REVOKE, User};
 

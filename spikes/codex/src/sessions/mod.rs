@@ -13,11 +13,11 @@ mod sandbox;
 mod title;
 mod trust;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
+use pinspike_lab::samples::SessionSamples;
 use pinspike_rig::model::{Action, Step};
-use pinspike_rig::samples::SessionSamples;
 
-use crate::tools;
+use crate::client;
 
 pub fn spikes() -> Vec<Spike> {
     let groups = [
@@ -49,7 +49,7 @@ pub fn samples() -> SessionSamples {
         effort_on_wire: defaults::effort,
         unconfined: &["--ask-for-approval", "never", "--sandbox", "danger-full-access"],
         // A direct call runs even where the model is offered code mode.
-        other_shell_call: |command| Step::call(tools::call(&Action::Shell(command), false)),
+        other_shell_call: |command| Step::call(client::call(&Action::Shell(command), false)),
         trust_verdict: trust::verdict,
     }
 }

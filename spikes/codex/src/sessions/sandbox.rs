@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use pinspike_contract::Operation;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 use pinspike_rig::http::{HttpResponse, Port};
 use pinspike_rig::model::Step;
-use pinspike_rig::{Check, Lab, Observation, Spike};
 use serde_json::Value;
 
 use super::exec;

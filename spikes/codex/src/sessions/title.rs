@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, Lab, Observation, Spike};
 
 /// A title is asked for in the background, once the first prompt is in. This many later turns all
 /// reaching the model show that none is on its way.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_rig::Lab;
+use pinspike_lab::Lab;
 
 const SERVER: &str = "marker-of-trust";
 

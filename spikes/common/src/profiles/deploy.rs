@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pinspike_contract::Operation;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand};
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand};
 
 use super::loggers::{heard, logger};
 

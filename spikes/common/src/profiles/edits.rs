@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use pinspike_contract::Operation;
+use pinspike_lab::samples::{Effect, RecordedCall, SampleEdit};
+use pinspike_lab::{Check, Lab, Observation, Spike, demand};
 use pinspike_rig::model::Step;
-use pinspike_rig::samples::{Effect, RecordedCall, SampleEdit};
-use pinspike_rig::{Check, Lab, Observation, Spike, demand};
 use serde_json::Value;
 
 use super::loggers::{demand_reason_in, deny_from_now_on, heard, logger};

@@ -3,8 +3,8 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use pinspike_lab::{Lab, demand, not_applicable};
 use pinspike_rig::model::Request;
-use pinspike_rig::{Lab, demand, not_applicable};
 use serde_json::Value;
 
 const REASON: &str = "forbidden by the gate";

@@ -6,7 +6,7 @@ mod edits;
 pub mod loggers;
 mod usage;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub fn spikes() -> Vec<Spike> {
     vec![bypass::spike(), deploy::spike(), edits::agreement(), edits::gate(), usage::spike()]

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use pinspike_contract::Operation;
-use pinspike_rig::samples::Metered;
-use pinspike_rig::{Check, Lab, Observation, Spike};
+use pinspike_lab::samples::Metered;
+use pinspike_lab::{Check, Lab, Observation, Spike};
 
 pub fn spike() -> Spike {
     let question =

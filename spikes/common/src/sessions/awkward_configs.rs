@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use pinspike_contract::{Operation, Seed};
-use pinspike_rig::samples::Condition;
-use pinspike_rig::{Check, Lab, Observation, Spike, agree, demand};
+use pinspike_lab::samples::Condition;
+use pinspike_lab::{Check, Lab, Observation, Spike, agree, demand};
 
 pub fn spikes() -> Vec<Spike> {
     let question = "After `seed`, does the binary load an awkward but valid config, and trust the workspace?";

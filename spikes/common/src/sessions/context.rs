@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Operation, Seed, Spawn};
+use pinspike_lab::{Check, Lab, Observation, Spike, demand, not_applicable};
 use pinspike_rig::model::Request;
-use pinspike_rig::{Check, Lab, Observation, Spike, demand, not_applicable};
 
 use super::unattended::spawn_in;
 

@@ -5,7 +5,7 @@ mod context;
 mod tool_calls;
 mod unattended;
 
-use pinspike_rig::Spike;
+use pinspike_lab::Spike;
 
 pub use self::unattended::spawn_in;
 

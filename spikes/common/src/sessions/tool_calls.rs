@@ -4,9 +4,9 @@ use std::fs;
 
 use anyhow::Result;
 use pinspike_contract::{Operation, Transcript, TurnState};
-use pinspike_rig::fixture::Said;
+use pinspike_lab::fixture::Said;
+use pinspike_lab::{Check, Lab, Observation, Spike, Tui, agree, not_applicable};
 use pinspike_rig::model::{Item, Step};
-use pinspike_rig::{Check, Lab, Observation, Spike, Tui, agree, not_applicable};
 
 use crate::verify_reading;
 

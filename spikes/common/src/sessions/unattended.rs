@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use pinspike_contract::{Operation, Seed, Spawn};
+use pinspike_lab::{Check, Lab, Observation, Sight, Spike, Tui, Violation, agree};
 use pinspike_rig::model::{Step, Turn};
-use pinspike_rig::{Check, Lab, Observation, Sight, Spike, Tui, Violation, agree};
 
 pub fn spikes() -> Vec<Spike> {
     let question = "Does an unattended session commit in a linked worktree with no dialog, on the model and effort that were asked for?";

@@ -7,8 +7,8 @@ mod session;
 mod usage;
 
 use clap::{Args, Subcommand};
-use pinspike_contract::kit::text::printable;
 use pinspike_contract::{Error, Provider, Result};
+use pinspike_kit::text::printable;
 use pinspike_runner::{ErrorReport, Exit, Table};
 use serde::Serialize;
 use serde_json::json;

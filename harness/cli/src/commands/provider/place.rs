@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use pinspike_contract::kit::profiles::Profiles;
 use pinspike_contract::{Error, Installation, Profile, Refusal, Result};
+use pinspike_kit::profiles::Profiles;
 
 use super::Context;
 

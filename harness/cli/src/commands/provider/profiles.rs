@@ -5,8 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use pinspike_contract::kit::jsonl::MAX_LINE;
 use pinspike_contract::{Diagnosis, Error, HookTrust, Result};
+use pinspike_kit::transcript::jsonl::MAX_LINE;
 use pinspike_runner::Exit;
 use serde::Serialize;
 use serde_json::json;

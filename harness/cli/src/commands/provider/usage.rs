@@ -6,8 +6,8 @@ use clap::Args;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
-use pinspike_contract::kit::profiles::price;
 use pinspike_contract::{Result, Tokens, Usage};
+use pinspike_kit::transcript::price;
 use pinspike_runner::Exit;
 
 use super::{Context, lines, offered};

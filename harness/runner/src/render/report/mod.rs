@@ -8,7 +8,7 @@ mod replays;
 use std::path::Path;
 
 use minijinja::value::Serde;
-use pinspike_rig::{Check, Kind};
+use pinspike_lab::{Check, Kind};
 use semver::Version;
 use serde::Serialize;
 
@@ -51,9 +51,9 @@ struct Column<'a> {
 
 #[derive(Serialize)]
 struct Row {
-    id: &'static str,
+    id: String,
     kind: Kind,
-    question: &'static str,
+    question: String,
     changes: bool,
     inventory: bool,
     cells: Vec<Cell>,
@@ -70,9 +70,9 @@ struct Cell {
 
 #[derive(Serialize)]
 struct Detail<'a> {
-    check: &'static str,
-    question: &'static str,
-    why: &'static str,
+    check: String,
+    question: String,
+    why: String,
     releases: String,
     value: Option<&'a str>,
     /// Label and text.
@@ -114,7 +114,7 @@ fn grid<'a>(sheet: &'a Sheet, details: &mut Vec<Detail<'a>>, replays: &mut Repla
 
 fn row<'a>(sheet: &'a Sheet, check: &Check, details: &mut Vec<Detail<'a>>, replays: &mut Replays) -> Row {
     let record = &sheet.record;
-    let value = |release: &Version| record.entry(release, check.id).map(|entry| entry.value.as_str());
+    let value = |release: &Version| record.entry(release, &check.id).map(|entry| entry.value.as_str());
     let spans: Vec<_> = sheet.releases.chunk_by(|left, right| value(left) == value(right)).collect();
     let (mut distinct, mut cells, mut previous) = (Vec::new(), Vec::new(), None);
     for (index, span) in spans.iter().enumerate() {
@@ -141,20 +141,20 @@ fn row<'a>(sheet: &'a Sheet, check: &Check, details: &mut Vec<Detail<'a>>, repla
         let worth_replaying =
             span.iter().filter(|release| record.pins.has(release) || at_boundary(release) || span.len() == 1);
         details.push(Detail {
-            check: check.id,
-            question: check.question,
-            why: check.why,
+            check: check.id.to_string(),
+            question: check.question.clone(),
+            why: check.why.clone(),
             releases: super::between(first, last),
             value: shown,
             facts: facts(record, check, span, previous),
-            replays: worth_replaying.flat_map(|release| replays.of(check.id, release)).collect(),
+            replays: worth_replaying.flat_map(|release| replays.of(&check.id, release)).collect(),
         });
         previous = shown.or(previous);
     }
     Row {
-        id: check.id,
+        id: check.id.to_string(),
         kind: check.kind,
-        question: check.question,
+        question: check.question.clone(),
         changes: distinct.len() > 1,
         inventory: check.inventory,
         cells,
@@ -163,7 +163,7 @@ fn row<'a>(sheet: &'a Sheet, check: &Check, details: &mut Vec<Detail<'a>>, repla
 
 fn facts(record: &Record, check: &Check, span: &[Version], previous: Option<&str>) -> Vec<(String, String)> {
     let witness = span.iter().rfind(|release| record.pins.has(release)).unwrap_or(&span[0]);
-    let entry = record.entry(witness, check.id);
+    let entry = record.entry(witness, &check.id);
     let mut facts = Vec::new();
     let mut add = |label: &str, text: String| facts.push((label.to_owned(), text));
     match previous.zip(entry) {
@@ -173,16 +173,17 @@ fn facts(record: &Record, check: &Check, span: &[Version], previous: Option<&str
         Some((previous, _)) => add("before", previous.to_owned()),
         None => {}
     }
-    let gap = record.releases.get(witness).and_then(|file| file.unmeasured.get(check.id));
+    let gap = record.releases.get(witness).and_then(|file| file.unmeasured.get(&*check.id));
     for line in entry.iter().flat_map(|entry| &entry.excerpt).chain(gap) {
         let (label, text) = line.split_once(": ").unwrap_or(("seen", line));
         add(label, text.to_owned());
     }
-    if let Some(belief) = check.belief.filter(|belief| entry.is_some_and(|entry| entry.value != belief.value))
+    if let Some(belief) =
+        check.belief.as_ref().filter(|belief| entry.is_some_and(|entry| entry.value != belief.value))
     {
         add("commonly believed", belief.text.to_owned());
     }
     record.row.relied_on(check).into_iter().for_each(|source| add("relied on by", source.to_owned()));
-    add("run it", rerun(record.row.id(), Some(witness), check.id));
+    add("run it", rerun(record.row.id(), Some(witness), &check.id));
     facts
 }

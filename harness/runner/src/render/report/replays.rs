@@ -24,7 +24,7 @@ pub struct Replays<'a> {
     artifacts: &'a Path,
     provider: &'static str,
     /// The checks of each spike, whose evidence is under the name of whichever was wanted first.
-    spikes: Vec<Vec<&'static str>>,
+    spikes: Vec<Vec<String>>,
     lines: HashMap<String, usize>,
 }
 
@@ -35,8 +35,11 @@ impl<'a> Replays<'a> {
 
     pub fn turn_to(&mut self, row: Registration) {
         self.provider = row.id();
-        self.spikes =
-            row.spikes().iter().map(|spike| spike.checks.iter().map(|check| check.id).collect()).collect();
+        self.spikes = row
+            .spikes()
+            .iter()
+            .map(|spike| spike.checks.iter().map(|check| check.id.to_string()).collect())
+            .collect();
     }
 
     /// The terminals of a check's last run on a release.
@@ -55,7 +58,7 @@ impl<'a> Replays<'a> {
     }
 
     fn folder(&self, check: &str, release: &Version) -> Option<PathBuf> {
-        let siblings = self.spikes.iter().find(|checks| checks.contains(&check))?;
+        let siblings = self.spikes.iter().find(|checks| checks.contains(&check.to_owned()))?;
         let candidates = siblings[..=siblings.iter().position(|id| *id == check)?].iter().rev();
         candidates
             .map(|id| self.artifacts.join(evidence_name(self.provider, release)).join(id))
@@ -67,10 +70,7 @@ impl<'a> Replays<'a> {
         for group in frames.chunks(frames.len().div_ceil(MAX_FRAMES)) {
             let frame = &group[group.len() - 1];
             let keys = String::from_iter(group.iter().map(|frame| frame.keys.as_str()));
-            let keys = pinspike_contract::kit::text::clip(&keys, 80)
-                .chars()
-                .map(pinspike_contract::kit::text::visible)
-                .collect();
+            let keys = pinspike_kit::text::clip(&keys, 80).chars().map(pinspike_kit::text::visible).collect();
             packed.push((
                 frame.seconds,
                 keys,

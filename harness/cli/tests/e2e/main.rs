@@ -1,0 +1,16 @@
+//! The `pinspike` command from end to end, with Codex as its subject.
+//!
+//! Those that use the real binary fetch it like any run, and fail if they cannot.
+
+mod adapters;
+mod bad_input;
+mod downloads;
+mod exec;
+mod history;
+mod operations;
+mod records;
+mod registry;
+mod repin;
+mod rooms;
+mod scratch;
+mod wrappers;

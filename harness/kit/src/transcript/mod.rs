@@ -1,0 +1,11 @@
+//! Reading and metering transcripts.
+
+pub mod chat;
+pub mod jsonl;
+mod pricing;
+mod records;
+mod tally;
+
+pub use pricing::price;
+pub use records::for_each_record;
+pub use tally::{Scan, Tally, meter};

@@ -1,0 +1,218 @@
+//! The little that metering needs from a rollout's line.
+
+use memchr::memchr;
+use pinspike_contract::Tokens;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+/// A line that bears on the count.
+pub(crate) enum Line {
+    /// `session_meta`: this thread's, or an ancestor's that a fork has copied.
+    Meta {
+        id: Option<String>,
+        parent: Option<String>,
+        refers_to_parent: bool,
+    },
+    /// The start of a turn, or a change of model.
+    Setting {
+        turn: Option<String>,
+        model: Option<String>,
+    },
+    /// `token_usage_record`.
+    Record {
+        response: String,
+        model: Option<String>,
+        usage: Counts,
+    },
+    /// `token_count`.
+    Row {
+        total: Counts,
+        last: Counts,
+    },
+    /// Either of those, whole, with counts in a form that no known release writes.
+    UnreadableCounts,
+    /// From an event, since `response_item` also gives injected context as the user's.
+    Message(Dialect, Role),
+    ToolCall,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect {
+    Event,
+    Item,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(crate) enum Role {
+    User,
+    Assistant,
+}
+
+/// Cached tokens are part of the input, and reasoning is part of the output.
+#[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Counts {
+    input_tokens: u64,
+    #[serde(default)]
+    cached_input_tokens: u64,
+    output_tokens: u64,
+}
+
+impl From<Counts> for Tokens {
+    fn from(counts: Counts) -> Self {
+        Self {
+            responses: 1,
+            input: counts.input_tokens,
+            cached_input: counts.cached_input_tokens,
+            cache_write_input: 0,
+            output: counts.output_tokens,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    #[serde(borrow)]
+    payload: Payload<'a>,
+}
+
+/// The fields of all the kinds of line that count, so that one pass reads any of them.
+#[derive(Deserialize)]
+struct Payload<'a> {
+    #[serde(rename = "type", default)]
+    kind: &'a str,
+    #[serde(borrow, default)]
+    item: Item<'a>,
+    id: Option<String>,
+    forked_from_id: Option<String>,
+    history_base: Option<IgnoredAny>,
+    turn_id: Option<String>,
+    response_id: Option<String>,
+    model: Option<String>,
+    thread_settings: Option<Settings>,
+    usage: Option<Counts>,
+    info: Option<Info>,
+}
+
+#[derive(Deserialize, Default)]
+struct Item<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Info {
+    total_token_usage: Counts,
+    last_token_usage: Counts,
+}
+
+impl Line {
+    /// `None` for a line that is torn, or that counts for nothing.
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        if counts_for_nothing(line).unwrap_or(false) {
+            return None;
+        }
+        let Ok(Envelope { kind, payload }) = serde_json::from_str(str::from_utf8(line).ok()?) else {
+            return has_counts(line).then_some(Self::UnreadableCounts);
+        };
+        Some(match (kind, payload.kind, payload.item.kind) {
+            ("session_meta", ..) => Self::Meta {
+                id: payload.id,
+                parent: payload.forked_from_id,
+                refers_to_parent: payload.history_base.is_some(),
+            },
+            ("turn_context", ..) | ("event_msg", "task_started" | "thread_settings_applied", _) => {
+                Self::Setting {
+                    turn: payload.turn_id,
+                    model: payload.model.or_else(|| payload.thread_settings?.model),
+                }
+            }
+            // With no id to go by, the row that follows is the better witness.
+            ("token_usage_record", ..) => Self::Record {
+                response: payload.response_id.filter(|id| !id.is_empty())?,
+                model: payload.model,
+                usage: payload.usage?,
+            },
+            ("event_msg", "token_count", _) => payload
+                .info
+                .map(|info| Self::Row { total: info.total_token_usage, last: info.last_token_usage })?,
+            ("event_msg", "user_message", _) => Self::Message(Dialect::Event, Role::User),
+            ("event_msg", "agent_message", _) => Self::Message(Dialect::Event, Role::Assistant),
+            ("event_msg", "item_completed", "UserMessage") => Self::Message(Dialect::Item, Role::User),
+            ("event_msg", "item_completed", "AgentMessage") => Self::Message(Dialect::Item, Role::Assistant),
+            ("response_item", kind, _) if kind.ends_with("_call") => Self::ToolCall,
+            _ => return None,
+        })
+    }
+}
+
+fn has_counts(line: &[u8]) -> bool {
+    serde_json::from_slice::<Value>(line).is_ok_and(|record| {
+        record["type"] == "token_usage_record"
+            || (record["type"] == "event_msg" && record["payload"]["type"] == "token_count")
+    })
+}
+
+/// Spares the parser most of a rollout's bytes, which are tools' output and prompts. It knows only
+/// the layout that Codex writes, where each record's type comes before its content.
+fn counts_for_nothing(line: &[u8]) -> Option<bool> {
+    let (kind, rest) = next_type(line)?;
+    let inner = || next_type(rest.strip_prefix(b",\"payload\":")?);
+    Some(match kind {
+        b"session_meta" | b"turn_context" | b"token_usage_record" => false,
+        b"response_item" => !inner()?.0.ends_with(b"_call"),
+        b"event_msg" => match inner()? {
+            (b"item_completed", rest) => {
+                let item = rest
+                    .get(memchr(b'{', rest)?..)
+                    .filter(|item| rest[..rest.len() - item.len()].ends_with(b"\"item\":"))?;
+                !matches!(next_type(item)?.0, b"UserMessage" | b"AgentMessage")
+            }
+            (kind, _) => !matches!(
+                kind,
+                b"token_count"
+                    | b"task_started"
+                    | b"thread_settings_applied"
+                    | b"user_message"
+                    | b"agent_message"
+            ),
+        },
+        _ => true,
+    })
+}
+
+/// The `type` of the object that `json` starts with, and what follows it, if it comes before any
+/// nested object.
+fn next_type(json: &[u8]) -> Option<(&[u8], &[u8])> {
+    const KEY: &[u8] = b"\"type\":\"";
+    let fields = json.strip_prefix(b"{")?;
+    let start = fields.iter().take_while(|byte| **byte != b'{').enumerate().position(|(at, byte)| {
+        *byte == b'"' && (at == 0 || fields[at - 1] == b',') && fields[at..].starts_with(KEY)
+    })?;
+    let value = &fields[start + KEY.len()..];
+    let end = memchr(b'"', value)?;
+    Some((&value[..end], &value[end + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bulky_lines_are_passed_over_by_their_start() {
+        for start in [
+            r#"{"timestamp":"","type":"compacted""#,
+            r#"{"timestamp":"","type":"response_item","payload":{"type":"function_call_output""#,
+            r#"{"type":"event_msg","payload":{"type":"item_completed","turn_id":"","item":{"type":"Reasoning""#,
+        ] {
+            assert_eq!(counts_for_nothing(start.as_bytes()), Some(true), "{start}");
+        }
+    }
+}
