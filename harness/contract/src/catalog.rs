@@ -8,7 +8,8 @@ use crate::{Installation, Result};
 
 /// The models that a CLI offers.
 pub trait Catalog {
-    /// Asks the binary, waiting at most `patience`. Any failure of the binary gives the fallback.
+    /// Asks the binary, waiting at most `patience`. Any failure of the binary gives the fallback,
+    /// unless it outlasts an [`Installation::deadline`] that is no longer than `patience`.
     fn models(&self, cli: &Installation, patience: Duration) -> Result<Models>;
 }
 

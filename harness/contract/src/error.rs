@@ -49,6 +49,8 @@ pub enum Error {
         program: String,
         /// What it did, as a predicate.
         cause: String,
+        /// See [`Error::timed_out`].
+        timed_out: bool,
     },
 }
 
@@ -90,6 +92,16 @@ impl Error {
     /// An unusable file.
     pub fn invalid(path: impl Into<PathBuf>, line: Option<usize>, cause: impl Into<String>) -> Self {
         Self::Invalid { path: path.into(), line, cause: cause.into() }
+    }
+
+    /// A program that failed in some way other than being slow.
+    pub fn program(program: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self::Program { program: program.into(), cause: cause.into(), timed_out: false }
+    }
+
+    /// Whether the CLI that the provider ran outlasted its limit, which is no fault of the provider.
+    pub fn timed_out(&self) -> bool {
+        matches!(self, Self::Program { timed_out: true, .. })
     }
 
     /// An adapter for `map_err` that says what was being done to which path.

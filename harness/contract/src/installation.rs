@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use semver::Version;
 
@@ -15,6 +16,7 @@ pub struct Installation {
     launcher: Vec<String>,
     home: PathBuf,
     release: OnceLock<Version>,
+    deadline: Option<Duration>,
 }
 
 impl Installation {
@@ -25,6 +27,7 @@ impl Installation {
             launcher: vec![identity.command.to_owned()],
             home: home.into(),
             release: OnceLock::new(),
+            deadline: None,
         }
     }
 
@@ -43,6 +46,16 @@ impl Installation {
     /// States the release, which saves asking the binary.
     pub fn with_release(self, release: Version) -> Self {
         Self { release: release.into(), ..self }
+    }
+
+    /// Gives each run of the CLI this long, in place of the provider's own limit.
+    pub fn with_deadline(self, deadline: Duration) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// The limit set by [`Self::with_deadline`].
+    pub fn deadline(&self) -> Option<Duration> {
+        self.deadline
     }
 
     /// The words that start the CLI, program first.

@@ -33,6 +33,13 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// The limits for one run of `cli`.
+    pub fn of(cli: &Installation) -> Self {
+        Self { time: cli.deadline().unwrap_or(Self::default().time), ..Self::default() }
+    }
+}
+
 /// What a program printed, and how it ended.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Output {
@@ -59,9 +66,22 @@ impl Output {
 
 /// Runs `command` to its end with `input` as its stdin.
 pub fn run(command: &mut Command, input: &[u8], limits: Limits) -> Result<Output> {
-    let mut running = Running::spawn(command, limits)?;
+    let mut running = Running::start(command, limits)?;
     running.write(input);
     running.finish()
+}
+
+/// Runs the CLI with `arguments`, in its home and under its deadline.
+pub fn run_cli(cli: &Installation, arguments: &[&str]) -> Result<Output> {
+    run(cli.command().args(arguments), b"", Limits::of(cli))
+}
+
+/// `error` as the failure of `program`, which is not the CLI: its hang is no [`Error::timed_out`].
+pub fn blame(program: &str, error: Error) -> Error {
+    match error {
+        Error::Program { cause, .. } => Error::program(program, cause),
+        other => other,
+    }
 }
 
 /// The CLI's release, asked of the binary the first time it is needed.
@@ -75,7 +95,7 @@ pub fn release(cli: &Installation, limits: Limits) -> Result<&Version> {
     })
 }
 
-enum News {
+enum Message {
     Stdout(Vec<u8>),
     Stderr(Vec<u8>),
     Exited,
@@ -85,12 +105,12 @@ enum News {
 pub struct Running {
     program: String,
     child: Child,
-    tether: Option<Child>,
+    watchdog: Option<Child>,
     input: Option<Sender<Vec<u8>>>,
-    news: Receiver<News>,
+    messages: Receiver<Message>,
     limits: Limits,
     started: Instant,
-    exited: bool,
+    exited: Option<Instant>,
     reaped: bool,
     stdout: Vec<u8>,
     stderr: Vec<u8>,
@@ -101,31 +121,23 @@ impl Running {
     /// Starts `command` with all three streams piped. It does not outlive this process, however
     /// that ends.
     pub fn start(command: &mut Command, limits: Limits) -> Result<Self> {
-        let mut running = Self::spawn(command, limits)?;
-        // A member of its group that ends the group when our end of a pipe closes.
-        let mut tether = Command::new("/bin/sh");
-        tether
-            .args(["-c", "read _; kill -9 0"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        running.tether = tether.process_group(running.child.id().cast_signed()).spawn().ok();
-        Ok(running)
-    }
-
-    fn spawn(command: &mut Command, limits: Limits) -> Result<Self> {
         let program = command.get_program().to_string_lossy().into_owned();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut child = command.spawn().map_err(Error::io("run", Path::new(&program)))?;
 
-        let (reporter, news) = mpsc::sync_channel(16);
-        forward(child.stdout.take().expect("piped"), News::Stdout, reporter.clone());
-        forward(child.stderr.take().expect("piped"), News::Stderr, reporter.clone());
+        // A member of its group that ends the group when our end of a pipe closes.
+        let mut watchdog = Command::new("/bin/sh");
+        watchdog.args(["-c", "read _; kill -9 0"]).stdin(Stdio::piped()).stdout(Stdio::null());
+        let watchdog = watchdog.stderr(Stdio::null()).process_group(child.id().cast_signed()).spawn().ok();
+
+        let (reporter, messages) = mpsc::sync_channel(16);
+        forward(child.stdout.take().expect("piped"), Message::Stdout, reporter.clone());
+        forward(child.stderr.take().expect("piped"), Message::Stderr, reporter.clone());
         let pid = Pid::from_child(&child);
         thread::spawn(move || {
             // Left unreaped, so that its id still names its group when the group is ended.
             let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
-            reporter.send(News::Exited)
+            reporter.send(Message::Exited)
         });
         let (input, queued) = mpsc::channel::<Vec<u8>>();
         let mut stdin = child.stdin.take().expect("piped");
@@ -134,12 +146,12 @@ impl Running {
         Ok(Self {
             program,
             child,
-            tether: None,
+            watchdog,
             input: Some(input),
-            news,
+            messages,
             limits,
             started: Instant::now(),
-            exited: false,
+            exited: None,
             reaped: false,
             stdout: Vec::new(),
             stderr: Vec::new(),
@@ -171,9 +183,9 @@ impl Running {
         }
     }
 
-    /// Whether its time is up, which tells a timeout from other failures.
-    pub fn overdue(&self) -> bool {
-        self.started.elapsed() >= self.limits.time
+    /// Changes its time limit, which still counts from its start.
+    pub fn set_time_limit(&mut self, time: Duration) {
+        self.limits.time = time;
     }
 
     /// Closes its stdin, waits for its end, and returns all that it printed.
@@ -189,29 +201,28 @@ impl Running {
         })
     }
 
-    /// Takes in one piece of news; `false` when there will be no more.
+    /// Takes in one message; `false` when there will be no more.
     fn receive(&mut self) -> Result<bool> {
-        let patience =
-            if self.exited { LINGER } else { self.limits.time.saturating_sub(self.started.elapsed()) };
-        match self.news.recv_timeout(patience) {
-            Ok(News::Stdout(bytes)) => self.stdout.extend(bytes),
-            Ok(News::Stderr(bytes)) => self.stderr.extend(bytes),
-            Ok(News::Exited) => {
-                self.exited = true;
+        let (since, limit) = self.exited.map_or((self.started, self.limits.time), |exited| (exited, LINGER));
+        match self.messages.recv_timeout(limit.saturating_sub(since.elapsed())) {
+            Ok(Message::Stdout(bytes)) => self.stdout.extend(bytes),
+            Ok(Message::Stderr(bytes)) => self.stderr.extend(bytes),
+            Ok(Message::Exited) => {
+                self.exited = Some(Instant::now());
                 self.end_group();
             }
-            Err(_) if self.exited => return Ok(false),
-            Err(_) => return Err(self.fault(format!("did not finish within {:?}", self.limits.time))),
+            Err(_) if self.exited.is_some() => return Ok(false),
+            Err(_) => return Err(self.fault(format!("did not finish within {:?}", self.limits.time), true)),
         }
         if self.stdout.len() + self.stderr.len() > self.limits.output {
-            return Err(self.fault(format!("printed more than {} bytes", self.limits.output)));
+            return Err(self.fault(format!("printed more than {} bytes", self.limits.output), false));
         }
         Ok(true)
     }
 
-    fn fault(&self, what: String) -> Error {
+    fn fault(&self, what: String, timed_out: bool) -> Error {
         let cause = format!("{what}; it printed {}", quote(&self.stdout, &self.stderr));
-        Error::Program { program: self.program.clone(), cause }
+        Error::Program { program: self.program.clone(), cause, timed_out }
     }
 
     fn end_group(&self) {
@@ -225,11 +236,15 @@ impl Drop for Running {
             self.end_group();
             let _ = self.child.wait();
         }
-        let _ = self.tether.as_mut().map(Child::wait);
+        let _ = self.watchdog.as_mut().map(Child::wait);
     }
 }
 
-fn forward(mut pipe: impl Read + Send + 'static, wrap: fn(Vec<u8>) -> News, reporter: SyncSender<News>) {
+fn forward(
+    mut pipe: impl Read + Send + 'static,
+    wrap: fn(Vec<u8>) -> Message,
+    reporter: SyncSender<Message>,
+) {
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         loop {
@@ -272,12 +287,12 @@ mod tests {
         let mut running =
             Running::start(Command::new("sh").args(["-c", "echo hi; sleep 60"]), Limits::default()).unwrap();
         assert_eq!(running.next_line().unwrap().as_deref(), Some("hi"));
-        running.limits.time = Duration::from_millis(1);
+        running.set_time_limit(Duration::from_millis(1));
+        assert!(running.next_line().unwrap_err().timed_out());
         assert_eq!(
             running.finish().unwrap_err().to_string(),
             "`sh` did not finish within 1ms; it printed \"hi\""
         );
-        assert!(running.overdue());
     }
 
     #[test]
@@ -290,5 +305,13 @@ mod tests {
     fn a_child_left_holding_the_pipes_is_ended() {
         let output = shell("(sleep 0.5; echo late) & echo early", b"", Limits::default()).unwrap();
         assert_eq!(output.stdout, "early\n");
+    }
+
+    #[test]
+    fn a_daemon_that_keeps_writing_does_not_keep_the_call_waiting() {
+        // Job control gives the loop a group of its own. It ends by itself, or with its pipe.
+        let script = "set -m; (for _ in {1..300}; do echo more; sleep 0.1; done; echo last) &";
+        let output = run(Command::new("bash").args(["-c", script]), b"", Limits::default()).unwrap();
+        assert!(output.success() && !output.stdout.contains("last"), "{output:?}");
     }
 }

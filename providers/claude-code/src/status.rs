@@ -2,7 +2,7 @@
 
 use pinspike_contract::{Auth, AuthState, AuthStatus, Error, Installation, Result};
 use pinspike_kit::edit::json::JsonFile;
-use pinspike_kit::process::{self, Limits, Output};
+use pinspike_kit::process::{Output, run_cli};
 use serde::Deserialize;
 
 use crate::{ClaudeCode, state_file};
@@ -14,19 +14,15 @@ impl Auth for ClaudeCode {
         if state_is_damaged(cli)? {
             return Ok(UNKNOWN);
         }
-        Ok(parse(&auth(cli, &["status", "--json"])?))
+        Ok(parse(&run_cli(cli, &["auth", "status", "--json"])?))
     }
 
     fn logout(&self, cli: &Installation) -> Result<AuthStatus> {
         if !state_is_damaged(cli)? {
-            auth(cli, &["logout"])?;
+            run_cli(cli, &["auth", "logout"])?;
         }
         self.status(cli)
     }
-}
-
-fn auth(cli: &Installation, arguments: &[&str]) -> Result<Output> {
-    process::run(cli.command().arg("auth").args(arguments), b"", Limits::default())
 }
 
 /// Asked anything at all, some releases replace a damaged state file with an empty one.

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use pinspike_contract::{Error, HookTrust, Installation, Provider, Refusal, Result};
 use pinspike_kit::edit::toml::inline;
@@ -18,7 +17,6 @@ use crate::{CONFIG, HOOKS};
 pub(crate) const HOW_TO_APPROVE: &str =
     "start Codex in this home and approve them at \"Hooks need review\", or under /hooks";
 
-const PATIENCE: Duration = Duration::from_secs(10);
 const LIST_REQUEST: u64 = 2;
 
 /// Refuses a home in which a session would stop to have hooks reviewed. The binary is asked only
@@ -26,7 +24,7 @@ const LIST_REQUEST: u64 = 2;
 pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
     // Codex offers no hook for review from a file that it cannot load.
     let Ok(home) = HomeHooks::read(cli) else { return Ok(()) };
-    let verdicts = Verdicts::of(cli, &home);
+    let verdicts = Verdicts::of(cli, &home)?;
     let waits = |hook: &&String| {
         matches!(verdicts.trust.get(*hook), Some(HookTrust::Untrusted | HookTrust::Modified))
     };
@@ -53,17 +51,20 @@ pub(crate) struct Verdicts {
 
 impl Verdicts {
     /// The binary's verdicts or, where it cannot be asked, what the stored hashes show.
-    pub fn of(cli: &Installation, home: &HomeHooks) -> Self {
+    pub fn of(cli: &Installation, home: &HomeHooks) -> Result<Self> {
         if home.declared.hooks.is_empty() {
-            return Self::default();
+            return Ok(Self::default());
         }
-        ask(cli, home).unwrap_or_else(|| {
-            let stored = |hook: &String| match home.state(hook).is_some_and(has_approval) {
-                true => (hook.clone(), HookTrust::Unknown),
-                false => (hook.clone(), HookTrust::Untrusted),
-            };
-            Self { trust: home.declared.hooks.iter().map(stored).collect(), warnings: Vec::new() }
-        })
+        let stored = |hook: &String| match home.state(hook).is_some_and(has_approval) {
+            true => (hook.clone(), HookTrust::Unknown),
+            false => (hook.clone(), HookTrust::Untrusted),
+        };
+        match ask(cli, home) {
+            Err(error) if !error.timed_out() => {
+                Ok(Self { trust: home.declared.hooks.iter().map(stored).collect(), warnings: Vec::new() })
+            }
+            answer => answer,
+        }
     }
 }
 
@@ -83,11 +84,12 @@ struct Listed {
 
 /// Asks in a scratch home that holds the hooks and their approvals alone. In the user's own, the
 /// server would create databases, migrate the config and use the login.
-fn ask(cli: &Installation, home: &HomeHooks) -> Option<Verdicts> {
-    let scratch = tempfile::tempdir().ok()?;
-    let folder = scratch.path().canonicalize().ok()?;
-    fs::write(folder.join(HOOKS), home.json.text()).ok()?;
-    fs::write(folder.join(CONFIG), scratch_config(home, &folder)).ok()?;
+fn ask(cli: &Installation, home: &HomeHooks) -> Result<Verdicts> {
+    let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
+    let folder = scratch.path().canonicalize().map_err(Error::io("open", scratch.path()))?;
+    fs::write(folder.join(HOOKS), home.json.text())
+        .and_then(|()| fs::write(folder.join(CONFIG), scratch_config(home, &folder)))
+        .map_err(Error::io("write in", &folder))?;
     let listing = list_hooks(cli, &folder)?;
 
     let prefix = format!("{}/", folder.display());
@@ -95,7 +97,7 @@ fn ask(cli: &Installation, home: &HomeHooks) -> Option<Verdicts> {
         let trust = HookTrust::deserialize(hook.trust_status).unwrap_or(HookTrust::Unknown);
         Some((hook.key.strip_prefix(&prefix)?.to_owned(), trust))
     };
-    Some(Verdicts {
+    Ok(Verdicts {
         trust: listing.hooks.into_iter().filter_map(verdict).collect(),
         warnings: listing.warnings.iter().map(|warning| warning.replace(&prefix, "")).collect(),
     })
@@ -119,22 +121,24 @@ fn scratch_config(home: &HomeHooks, folder: &Path) -> String {
     )
 }
 
-fn list_hooks(cli: &Installation, home: &Path) -> Option<Listing> {
+fn list_hooks(cli: &Installation, home: &Path) -> Result<Listing> {
     let mut command = cli.command();
     command.arg("app-server").env(Codex.identity().home_variable, home);
-    let mut server = Running::start(&mut command, Limits { time: PATIENCE, ..Limits::default() }).ok()?;
+    let mut server = Running::start(&mut command, Limits::of(cli))?;
     let client = json!({ "name": "pinspike", "version": env!("CARGO_PKG_VERSION") });
     for message in [
         json!({ "id": 1, "method": "initialize", "params": { "clientInfo": client } }),
         json!({ "method": "initialized" }),
-        json!({ "id": LIST_REQUEST, "method": "hooks/list", "params": { "cwds": [home.to_str()?] } }),
+        json!({ "id": LIST_REQUEST, "method": "hooks/list", "params": { "cwds": [home.to_string_lossy()] } }),
     ] {
         server.write(format!("{message}\n").as_bytes());
     }
+    let unanswered = || Error::program("codex app-server", "did not list the hooks");
     loop {
-        let reply: Value = serde_json::from_str(&server.next_line().ok()??).unwrap_or_default();
+        let reply: Value =
+            serde_json::from_str(&server.next_line()?.ok_or_else(unanswered)?).unwrap_or_default();
         if reply["id"] == LIST_REQUEST {
-            return Listing::deserialize(&reply["result"]["data"][0]).ok();
+            return Listing::deserialize(&reply["result"]["data"][0]).map_err(|_| unanswered());
         }
     }
 }

@@ -1,7 +1,5 @@
 //! The command line of an interactive session.
 
-use std::time::Duration;
-
 use pinspike_contract::{Bypass, Error, Installation, Refusal, Result, Spawn, Version};
 use pinspike_kit::edit::toml::{self, TomlFile};
 use pinspike_kit::process::{self, Limits};
@@ -9,8 +7,6 @@ use serde_json::{Map, Value};
 
 use crate::models::{self, Entry};
 use crate::{CONFIG, approval, releases, seed};
-
-const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Linux starts no program with a longer argument.
 const MAX_PROMPT_BYTES: usize = (128 << 10) - 1;
@@ -20,7 +16,7 @@ const FALLBACK_NAMES: &str = "project_doc_fallback_filenames";
 
 pub(crate) fn argv(cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
     check_text(spawn)?;
-    let release = process::release(cli, Limits::default())?;
+    let release = process::release(cli, Limits::of(cli))?;
     let mut argv = cli.launcher().to_vec();
     argv.extend(posture(spawn, release)?.iter().map(|flag| (*flag).to_owned()));
     if releases::has(release, &releases::NO_DAEMON) {
@@ -83,14 +79,14 @@ fn posture(spawn: &Spawn, release: &Version) -> Result<&'static [&'static str]> 
 
 fn overrides(cli: &Installation, spawn: &Spawn) -> Result<Vec<(&'static str, Value)>> {
     let config = TomlFile::read(&cli.home().join(CONFIG))?;
-    let catalog = models::probe(cli, PROBE_PATIENCE).unwrap_or_default();
+    let catalog = models::probe(cli, Limits::of(cli).time)?.unwrap_or_default();
     let model = spawn.model.as_deref().or_else(|| config.get(&["model"])?.as_str());
     let mut overrides = vec![
         (FALLBACK_NAMES, fallback_names(&config)),
         (EFFORT, effort(spawn, &config, &catalog, model)?.into()),
     ];
     // A person who chose nothing here may as well hear of a newer model.
-    let notices = seen_migrations(process::release(cli, Limits::default())?, &catalog, model);
+    let notices = seen_migrations(process::release(cli, Limits::of(cli))?, &catalog, model);
     if !notices.is_empty() && (spawn.unattended || spawn.model.is_some() || spawn.prompt.is_some()) {
         overrides.push(("notice.model_migrations", notices.into()));
     }

@@ -20,16 +20,16 @@ pub(crate) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagn
     }
     // A profile's home does not exist until it is deployed; any other that is missing is mistyped.
     if profile.is_none() || cli.home().exists() {
-        examine(cli, &HomeHooks::read(cli)?, &mut diagnosis);
+        examine(cli, &HomeHooks::read(cli)?, &mut diagnosis)?;
     }
     let mut told = HashSet::new();
     diagnosis.problems.retain(|problem| told.insert(problem.clone()));
     Ok(diagnosis)
 }
 
-fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) {
+fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) -> Result<()> {
     let Diagnosis { hooks, problems, .. } = diagnosis;
-    let verdicts = Verdicts::of(cli, home);
+    let verdicts = Verdicts::of(cli, home)?;
     problems.extend(home.declared.problems.iter().cloned());
     // Warnings say why a hook is not loaded. One can go on to quote the file, so only its start is kept.
     let gist = |warning: &String| {
@@ -48,4 +48,5 @@ fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) {
         }
     }
     hooks.extend(home.orphans().map(|key| HookApproval { key: key.clone(), trust: HookTrust::Orphaned }));
+    Ok(())
 }

@@ -23,9 +23,12 @@ impl Login for Codex {
         let mut command = cli.command();
         command.args(["login", "--device-auth"]);
         command.args(options.issuer.iter().flat_map(|issuer| ["--experimental_issuer", issuer]));
-        let mut running =
-            Running::start(&mut command, Limits { time: options.deadline, ..Limits::default() })?;
-        match read_prompt(&mut running).map_err(|error| expiry_or(&running, error))? {
+        let shorter = cli.deadline().filter(|deadline| *deadline < options.deadline);
+        let limits = Limits { time: shorter.unwrap_or(options.deadline), ..Limits::default() };
+        let mut running = Running::start(&mut command, limits)?;
+        let prompt = read_prompt(&mut running);
+        running.set_time_limit(options.deadline);
+        match if shorter.is_some() { prompt } else { prompt.map_err(expiry_or) }? {
             Some(prompt) => Ok(Box::new(DeviceLogin { cli: cli.clone(), running, prompt })),
             None => Err(fault(cli, "gave no URL and code", &running.finish()?)),
         }
@@ -77,7 +80,7 @@ impl PendingLogin for DeviceLogin {
     }
 
     fn finish(mut self: Box<Self>) -> Result<AuthStatus> {
-        let output = self.running.finish().map_err(|error| expiry_or(&self.running, error))?;
+        let output = self.running.finish().map_err(expiry_or)?;
         if output.success() {
             let status = Codex.status(&self.cli)?;
             return match status.state {
@@ -102,15 +105,12 @@ fn expired() -> Error {
     )
 }
 
-fn expiry_or(running: &Running, error: Error) -> Error {
-    if running.overdue() { expired() } else { error }
+fn expiry_or(error: Error) -> Error {
+    if error.timed_out() { expired() } else { error }
 }
 
 fn fault(cli: &Installation, predicate: &str, output: &Output) -> Error {
     // Its stdout is the banner and the one-time code; the cause is on stderr.
     let summary = Output { stdout: String::new(), ..output.clone() }.summary();
-    Error::Program {
-        program: format!("{} login", cli.launcher().join(" ")),
-        cause: format!("{predicate}: it {summary}"),
-    }
+    Error::program(format!("{} login", cli.launcher().join(" ")), format!("{predicate}: it {summary}"))
 }

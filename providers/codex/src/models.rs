@@ -46,7 +46,12 @@ impl Entry {
 
 impl Catalog for Codex {
     fn models(&self, cli: &Installation, patience: Duration) -> Result<Models> {
-        let Some(entries) = probe(cli, patience) else { return Ok(fallback()) };
+        let entries = match cli.deadline().filter(|deadline| *deadline <= patience) {
+            Some(deadline) => probe(cli, deadline)?,
+            // The caller has asked for the fallback after this long.
+            None => probe(cli, patience).unwrap_or_default(),
+        };
+        let Some(entries) = entries else { return Ok(fallback()) };
         let listed = entries.into_iter().filter(Entry::is_listed).map(|entry| Model {
             efforts: entry.efforts(),
             slug: entry.slug,
@@ -56,8 +61,8 @@ impl Catalog for Codex {
     }
 }
 
-/// Every model, hidden ones too, by priority; `None` on any failure, or if none is listed.
-pub(crate) fn probe(cli: &Installation, patience: Duration) -> Option<Vec<Entry>> {
+/// Every model, hidden ones too, by priority; `None` if none is listed, or on any failure but a timeout.
+pub(crate) fn probe(cli: &Installation, time: Duration) -> Result<Option<Vec<Entry>>> {
     #[derive(Deserialize)]
     struct Answer {
         models: Vec<Entry>,
@@ -65,10 +70,13 @@ pub(crate) fn probe(cli: &Installation, patience: Duration) -> Option<Vec<Entry>
     let mut command = cli.command();
     // Without a home, Codex answers only when asked for the catalog that it was built with.
     command.args(["debug", "models"]).args((!cli.home().exists()).then_some("--bundled"));
-    let output = process::run(&mut command, b"", Limits { time: patience, ..Limits::default() }).ok()?;
-    let mut entries = serde_json::from_str::<Answer>(&output.stdout).ok()?.models;
+    let output = match process::run(&mut command, b"", Limits { time, ..Limits::default() }) {
+        Err(error) if error.timed_out() => return Err(error),
+        other => other.unwrap_or_default(),
+    };
+    let mut entries = serde_json::from_str(&output.stdout).map_or(Vec::new(), |Answer { models }| models);
     entries.sort_by_key(|entry| entry.priority);
-    (output.success() && entries.iter().any(Entry::is_listed)).then_some(entries)
+    Ok((output.success() && entries.iter().any(Entry::is_listed)).then_some(entries))
 }
 
 /// From the catalog of 0.133.0.

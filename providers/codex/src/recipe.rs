@@ -40,7 +40,7 @@ pub(crate) fn recipe(cli: &Installation, intent: &Intent, state: TurnState) -> R
                 "Codex does not clear during a turn; interrupt it first",
             ));
         }
-        (Intent::Interrupt, TurnState::Working) => interrupt(cli),
+        (Intent::Interrupt, TurnState::Working) => interrupt(cli)?,
         (Intent::Interrupt, TurnState::Idle) => {
             let message = "no turn is working, and Esc when idle starts to roll the conversation back";
             return Err(Error::refused(Refusal::WrongState, message));
@@ -49,22 +49,22 @@ pub(crate) fn recipe(cli: &Installation, intent: &Intent, state: TurnState) -> R
     Ok(Recipe { steps })
 }
 
-fn interrupt(cli: &Installation) -> Vec<RecipeStep> {
+fn interrupt(cli: &Installation) -> Result<Vec<RecipeStep>> {
     let esc = vec![Keys(ESC.to_owned()), UntilGone(BUSY.to_owned())];
     // With no binary to ask, this is the newest release's recipe.
-    if !process::release(cli, Limits::default())
-        .is_ok_and(|release| releases::RESTORES_PROMPT.contains(release))
-    {
-        return esc;
+    match process::release(cli, Limits::of(cli)) {
+        Err(error) if error.timed_out() => return Err(error),
+        Ok(release) if releases::RESTORES_PROMPT.contains(release) => {}
+        _ => return Ok(esc),
     }
     // Only an empty composer gets the prompt back, so a draft is put there for the while.
     let draft = || DRAFT.to_owned();
-    [
+    Ok([
         vec![Keys(draft()), UntilShown(draft())],
         esc,
         vec![UntilGone(QUEUEING.to_owned()), Keys(BACKSPACE.to_owned()), UntilGone(draft())],
     ]
-    .concat()
+    .concat())
 }
 
 /// A reply that is sent before the old session's screen is wiped goes to that session, and is lost.

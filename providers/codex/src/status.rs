@@ -1,13 +1,13 @@
 //! Login status and logout.
 
 use pinspike_contract::{Auth, AuthState, AuthStatus, Installation, Result};
-use pinspike_kit::process::{self, Limits, Output};
+use pinspike_kit::process::{Output, run_cli};
 
 use crate::Codex;
 
 impl Auth for Codex {
     fn status(&self, cli: &Installation) -> Result<AuthStatus> {
-        let output = process::run(cli.command().args(["login", "status"]), b"", Limits::default())?;
+        let output = run_cli(cli, &["login", "status"])?;
         // Codex fails in a home that has not been made yet, which holds no login.
         if output.stderr.contains("that path does not exist") && !cli.home().exists() {
             return Ok(AuthStatus { state: AuthState::Out, method: None });
@@ -16,7 +16,7 @@ impl Auth for Codex {
     }
 
     fn logout(&self, cli: &Installation) -> Result<AuthStatus> {
-        process::run(cli.command().arg("logout"), b"", Limits::default())?;
+        run_cli(cli, &["logout"])?;
         self.status(cli)
     }
 }

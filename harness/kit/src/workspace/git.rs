@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use crate::process::{self, Limits, Output};
 use pinspike_contract::{Error, Result};
@@ -83,10 +84,13 @@ fn git(folder: &Path) -> Command {
 }
 
 fn run(command: &mut Command, input: &str, good_codes: &[i32]) -> Result<Output> {
-    let output = process::run(command, input.as_bytes(), Limits::default())?;
+    // Long enough for a huge repository on a slow disk, so that only a hang reaches it.
+    let limits = Limits { time: Duration::from_secs(600), ..Limits::default() };
+    let output =
+        process::run(command, input.as_bytes(), limits).map_err(|error| process::blame("git", error))?;
     match output.code {
         Some(code) if good_codes.contains(&code) => Ok(output),
-        _ => Err(Error::Program { program: "git".to_owned(), cause: output.summary() }),
+        _ => Err(Error::program("git", output.summary())),
     }
 }
 

@@ -66,7 +66,12 @@ impl Call {
         }
     }
 
-    pub fn cli(self, cli: &Installation) -> Self {
+    pub fn cli(mut self, cli: &Installation) -> Self {
+        if let Some(deadline) = cli.deadline() {
+            self.command.env("PINSPIKE_DEADLINE", deadline.as_secs_f64().to_string());
+            // The adapter may run the CLI a few times, and must outlast it to say that it was slow.
+            self.limits.time = self.limits.time.saturating_add(deadline.saturating_mul(3));
+        }
         self.option("--home", Some(cli.home())).option("--bin", cli.launcher().first())
     }
 
@@ -85,8 +90,8 @@ impl Call {
 
     pub fn answer_to<T: DeserializeOwned>(mut self, input: &[u8]) -> Result<T> {
         let limits = self.limits;
-        let output =
-            process::run(self.finish_line(), input, limits).map_err(|error| renamed(error, &self.name))?;
+        let output = process::run(self.finish_line(), input, limits)
+            .map_err(|error| process::blame(&self.name, error))?;
         parse(&self.name, &output, &output.stdout)
     }
 
@@ -98,13 +103,6 @@ impl Call {
     }
 }
 
-fn renamed(error: Error, name: &str) -> Error {
-    match error {
-        Error::Program { cause, .. } => Error::Program { program: name.to_owned(), cause },
-        other => other,
-    }
-}
-
 /// Reads `json`, which is all or part of the output. Exit status 1 may come with an answer, as it
 /// does from a doctor that found problems.
 pub(super) fn parse<T: DeserializeOwned>(name: &str, output: &Output, json: &str) -> Result<T> {
@@ -112,7 +110,7 @@ pub(super) fn parse<T: DeserializeOwned>(name: &str, output: &Output, json: &str
     struct Failed {
         error: ErrorReport,
     }
-    let fault = |cause| Error::Program { program: name.to_owned(), cause };
+    let fault = |cause| Error::program(name, cause);
     if let Ok(Failed { error }) = serde_json::from_str(json) {
         return Err(error.into());
     }

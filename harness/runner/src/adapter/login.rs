@@ -3,7 +3,7 @@
 use pinspike_contract::{
     AuthStatus, Error, Installation, Login, LoginOptions, LoginPrompt, Operation, PendingLogin, Result,
 };
-use pinspike_kit::process::Running;
+use pinspike_kit::process::{Running, blame};
 
 use super::Adapter;
 use super::call::{Call, parse};
@@ -16,12 +16,16 @@ impl Login for Adapter {
         let deadline = options.deadline.as_secs_f64().to_string();
         let (name, mut running) =
             call()?.flag("--force", options.force).option("--deadline", Some(deadline)).start()?;
-        match running.next_line()?.and_then(|line| serde_json::from_str(&line).ok()) {
+        match running
+            .next_line()
+            .map_err(|error| blame(&name, error))?
+            .and_then(|line| serde_json::from_str(&line).ok())
+        {
             Some(prompt) => Ok(Box::new(Pending { name, running, prompt, with_code: Some(call()?) })),
             None => {
-                let output = running.finish()?;
+                let output = running.finish().map_err(|error| blame(&name, error))?;
                 parse::<LoginPrompt>(&name, &output, &output.stdout)?;
-                Err(Error::Program { program: name, cause: "did not print its prompt on one line".into() })
+                Err(Error::program(name, "did not print its prompt on one line"))
             }
         }
     }
@@ -45,7 +49,7 @@ impl PendingLogin for Pending {
     }
 
     fn finish(mut self: Box<Self>) -> Result<AuthStatus> {
-        let output = self.running.finish()?;
+        let output = self.running.finish().map_err(|error| blame(&self.name, error))?;
         // All that follows the prompt, so that announcing the end twice does not parse.
         parse(&self.name, &output, output.stdout.split_once('\n').map_or("", |(_, rest)| rest))
     }

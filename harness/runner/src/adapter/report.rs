@@ -11,6 +11,8 @@ pub struct ErrorReport {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Refusal>,
     pub message: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timed_out: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +35,7 @@ impl From<&Error> for ErrorReport {
             Error::Io { .. } => ErrorKind::Io,
             Error::Program { .. } => ErrorKind::Program,
         };
-        Self { kind, reason: error.refusal(), message: error.to_string() }
+        Self { kind, reason: error.refusal(), message: error.to_string(), timed_out: error.timed_out() }
     }
 }
 
@@ -43,11 +45,14 @@ impl From<Error> for ErrorReport {
     }
 }
 
+/// An adapter is asked only for what it has declared, so from it `absent` is a fault.
 impl From<ErrorReport> for Error {
-    fn from(report: ErrorReport) -> Self {
-        match report.kind {
-            ErrorKind::Absent => Self::Absent(format!("what was asked ({})", report.message)),
-            _ => Self::refused(report.reason.unwrap_or(Refusal::Other), report.message),
+    fn from(ErrorReport { kind, reason, message, timed_out }: ErrorReport) -> Self {
+        let program = "the adapter".to_owned();
+        match kind {
+            _ if timed_out => Self::Program { program, cause: format!("says: {message}"), timed_out },
+            ErrorKind::Absent => Self::program(program, format!("calls what it declared absent: {message}")),
+            _ => Self::refused(reason.unwrap_or(Refusal::Other), message),
         }
     }
 }

@@ -7,6 +7,7 @@ use pinspike_contract::{Error, Installation, Profile, Refusal, Result};
 use pinspike_kit::profiles::Profiles;
 
 use super::Context;
+use crate::options::seconds;
 
 const DEFAULT_CONFIG: &str = "pinspike.toml";
 
@@ -92,7 +93,12 @@ impl Context<'_> {
     }
 
     pub fn cli(&self, home: PathBuf) -> Result<Installation> {
-        let cli = Installation::new(self.provider.identity(), home);
+        let mut cli = Installation::new(self.provider.identity(), home);
+        if let Ok(text) = std::env::var("PINSPIKE_DEADLINE") {
+            cli = cli.with_deadline(
+                seconds(&text).map_err(|cause| misuse(format!("PINSPIKE_DEADLINE: {cause}")))?,
+            );
+        }
         match &self.place.bin {
             // A bare name that is no file here is for PATH to find.
             Some(bin) if bin.components().count() == 1 && !bin.is_file() => {
