@@ -53,6 +53,9 @@ pub struct Measuring {
     /// Refuse to run without namespaces
     #[arg(long)]
     pub require_sealed: bool,
+    /// Let rooms read and write this path outside; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub allow: Vec<PathBuf>,
 }
 
 /// A time of up to a day.
@@ -74,6 +77,7 @@ impl Measuring {
             deadline: self.deadline.unwrap_or(default.deadline),
             stock: self.stock,
             require_sealed: self.require_sealed,
+            allow: self.allow.clone(),
             ..default
         })
     }

@@ -16,6 +16,11 @@ pub trait Stage: Send + Sync {
     /// Where releases for `platform` are published.
     fn package(&self, platform: Platform) -> Package;
 
+    /// What the CLI reads outside its home and its workspace, which rooms must hide.
+    fn outside_files(&self) -> pinspike_rig::room::OutsideFiles {
+        Default::default()
+    }
+
     /// How the CLI talks to its model.
     fn client(&self) -> &'static dyn Client;
 

@@ -1,22 +1,20 @@
 //! What this executable does when it is run as a room or as a fake CLI.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::sync::{Arc, mpsc};
-use std::thread;
-use std::time::Duration;
+use std::io::{self, Write};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Description, Installation, Provider};
 use pinspike_kit::process::Limits;
 use pinspike_lab::Lab;
 use pinspike_rig::fake;
-use pinspike_rig::room::{self, Room};
+use pinspike_rig::room::{self, Room, signals};
 use serde::Serialize;
 
 use crate::adapter::Adapter;
-use crate::job::{self, Answer, Job, Task};
-use crate::{ErrorReport, Table, lend};
+use crate::job::{self, Answer, RoomJob, Task, end_with_parent};
+use crate::{ErrorReport, Table, exec};
 
 /// A spike that has used up this many whole deadlines is stuck.
 const DEADLINES_PER_SPIKE: u32 = 15;
@@ -24,6 +22,7 @@ const DEADLINES_PER_SPIKE: u32 = 15;
 /// If this run is a room or a fake, plays that part and exits. Any executable that runs checks must
 /// call this first, before it starts a thread.
 pub fn play_part_if_asked(table: Table) {
+    signals::keep_child_statuses();
     let mut arguments = std::env::args_os().skip(1);
     let status = match arguments.next() {
         Some(first) if first == room::ARGUMENT => be_room(table, arguments),
@@ -46,17 +45,17 @@ impl Drop for Clearing {
 }
 
 fn be_room(table: Table, mut arguments: impl Iterator<Item = OsString>) -> Result<i32> {
-    let blueprint =
-        serde_json::from_slice(arguments.next().context("a room needs a blueprint")?.as_encoded_bytes())?;
+    let spec = serde_json::from_slice(arguments.next().context("a room needs a spec")?.as_encoded_bytes())?;
     let purpose = arguments.next();
     if purpose.as_ref().is_some_and(|purpose| purpose == job::ARGUMENT) {
-        // Off the user's terminal, where Ctrl-C would end it before it has cleared up.
-        rustix::process::setsid()?;
+        signals::leave_terminal()?;
     }
-    let room = Clearing(Arc::new(Room::enter(&blueprint)?));
+    let room = Clearing(Arc::new(Room::enter(&spec)?));
     match purpose {
         Some(purpose) if purpose == job::ARGUMENT => do_job(table, &room.0).map(|()| 0),
-        Some(purpose) if purpose == lend::ARGUMENT => lend::host(table, &room.0, arguments.next()),
+        Some(purpose) if purpose == exec::inside::ARGUMENT => {
+            exec::inside::run(table, &room.0, arguments.next())
+        }
         _ => Ok(0),
     }
 }
@@ -64,10 +63,10 @@ fn be_room(table: Table, mut arguments: impl Iterator<Item = OsString>) -> Resul
 fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let job: Job = serde_json::from_str(&line)?;
+    let job: RoomJob = serde_json::from_str(&line)?;
     let row = table.find(&job.provider)?;
     let limits = Limits { time: job.deadline, ..Limits::default() };
-    let guard = || guard(Arc::clone(room), io::stdin(), job.deadline * DEADLINES_PER_SPIKE);
+    let guard = || end_with_parent(Arc::clone(room), io::stdin(), job.deadline * DEADLINES_PER_SPIKE);
     match job.task {
         Task::Conduct { checks, setup, adapter } => {
             let adapter = adapter.map(|(command, offers)| {
@@ -98,20 +97,4 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
 fn answer(room: &Room, value: impl Serialize) -> Result<()> {
     let answer = serde_json::to_string(&Answer { value, cost: room.clear() })?;
     Ok(io::stdout().write_all(format!("{answer}\n").as_bytes())?)
-}
-
-/// Ends the room when its parent lets go of `lifeline`, or `limit` has passed.
-pub(crate) fn guard(room: Arc<Room>, mut lifeline: impl Read + Send + 'static, limit: Duration) {
-    let (hang_up, hung_up) = mpsc::channel::<()>();
-    thread::spawn(move || {
-        let _ = io::copy(&mut lifeline, &mut io::sink());
-        drop(hang_up);
-    });
-    thread::spawn(move || {
-        if hung_up.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-            eprintln!("the spike was still running after {limit:?}");
-        }
-        room.clear();
-        std::process::exit(1);
-    });
 }

@@ -119,12 +119,12 @@ impl Session<'_> {
         let mut fetched = Vec::new();
         for Subjects { record, releases } in self.subjects(targets, |row| self.open_record(row))? {
             for release in releases.into_keys() {
-                let lease = self.lease(&record, &release)?;
+                let cached = self.cached(&record, &release)?;
                 fetched.push(Fetched {
                     provider: record.row.id(),
                     release,
-                    path: lease.executable,
-                    digest: lease.digest,
+                    path: cached.executable,
+                    digest: cached.digest,
                 });
             }
         }

@@ -2,24 +2,26 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use pinspike_contract::Description;
 use pinspike_kit::text::clip;
 use pinspike_lab::Setup;
-use pinspike_rig::room::{Blueprint, Cost};
+use pinspike_rig::room::{Cost, Room};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::AdapterCommand;
+use crate::adapter::AdapterCommand;
 
-/// The argument after the blueprint that says that a job follows on stdin.
+/// The argument after the room's spec that says that a job follows on stdin.
 pub const ARGUMENT: &str = "job";
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct RoomJob {
     pub provider: String,
     /// How long one wait may take.
     pub deadline: Duration,
@@ -42,24 +44,39 @@ pub struct Answer<T> {
     pub cost: Cost,
 }
 
-impl Job {
-    /// Has a new room do the job. The room clears itself when its stdin closes, however this
-    /// process ends.
-    pub fn send<T: DeserializeOwned>(&self, blueprint: &Blueprint) -> Result<Answer<T>> {
-        let (mut said, says) = io::pipe()?;
-        let mut command = blueprint.command()?;
-        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says);
+impl RoomJob {
+    /// Has the room that `command` starts do the job. The room clears itself when its stdin
+    /// closes, however this process ends.
+    pub fn send<T: DeserializeOwned>(&self, mut command: Command) -> Result<Answer<T>> {
+        let (mut reader, writer) = io::pipe()?;
+        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
         let mut room = command.spawn().context("cannot start a room")?;
         drop(command);
 
-        let mut lifeline = room.stdin.take().expect("piped");
+        let mut stdin = room.stdin.take().expect("piped");
         // A room that does not read its job has failed, and says why below.
-        let _ = lifeline.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes());
+        let _ = stdin.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes());
         let mut output = Vec::new();
-        said.read_to_end(&mut output)?;
+        reader.read_to_end(&mut output)?;
         let status = room.wait()?;
         let output = String::from_utf8_lossy(&output);
         serde_json::from_str(output.lines().next_back().unwrap_or_default())
             .map_err(|_| anyhow!("the room failed ({status}): {}", clip(output.trim(), 1000)))
     }
+}
+
+/// Ends the room when its parent closes `pipe`, or `limit` has passed.
+pub fn end_with_parent(room: Arc<Room>, mut pipe: impl Read + Send + 'static, limit: Duration) {
+    let (hang_up, hung_up) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        let _ = io::copy(&mut pipe, &mut io::sink());
+        drop(hang_up);
+    });
+    thread::spawn(move || {
+        if hung_up.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+            eprintln!("the spike was still running after {limit:?}");
+        }
+        room.clear();
+        std::process::exit(1);
+    });
 }

@@ -109,7 +109,7 @@ impl Session<'_> {
         });
         run.written.sort();
         run.written.dedup();
-        run.isolation = self.isolation_used();
+        run.isolation = self.rooms.isolation_used();
         let (rooms, own) = (*self.cost.lock().unwrap(), room::processes::cost());
         // All that this process started, less what the rooms ran, is the rooms' own making and unmaking.
         let harness_cpu_seconds =

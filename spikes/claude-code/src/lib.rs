@@ -2,6 +2,7 @@
 
 mod client;
 mod home;
+mod outside;
 mod samples;
 mod screen;
 mod spikes;

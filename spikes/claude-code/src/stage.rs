@@ -33,6 +33,10 @@ impl Stage for ClaudeCodeStage {
         }
     }
 
+    fn outside_files(&self) -> pinspike_rig::room::OutsideFiles {
+        crate::outside::FILES
+    }
+
     fn client(&self) -> &'static dyn Client {
         &ClaudeCodeClient
     }

@@ -3,6 +3,7 @@
 mod client;
 mod config;
 mod core;
+mod outside;
 mod profiles;
 mod rollout;
 mod screen;

@@ -22,6 +22,10 @@ impl Stage for CodexStage {
         Package { name: "@openai/codex".into(), version_suffix: format!("-{platform}"), executable }
     }
 
+    fn outside_files(&self) -> pinspike_rig::room::OutsideFiles {
+        crate::outside::FILES
+    }
+
     fn client(&self) -> &'static dyn Client {
         &CodexClient
     }

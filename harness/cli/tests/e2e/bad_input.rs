@@ -35,7 +35,6 @@ fn mistakes_on_the_command_line() {
         ("repin codex 9.3.0 --replace 9.1.0", "it is not a pin; the pins are 9.0.0"),
         ("report codex@9.3.0", "no such release of codex is on record"),
         ("init codex", "already has a record"),
-        ("exec codex@9.0.0..9.1.0 -- true", "one release, not a range"),
         ("exec codex --pass-env HOME -- true", "--pass-env HOME"),
     ];
     for (arguments, message) in mistakes {

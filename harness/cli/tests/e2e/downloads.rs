@@ -1,11 +1,12 @@
 //! Fetching releases, and what the cache survives.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use pinspike_rig::releases::Platform;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::registry::Registry;
+use crate::rooms::in_foreground;
 use crate::scratch::{Outcome, PINSPIKE, Scratch, eventually};
 
 #[test]
@@ -24,6 +25,14 @@ fn a_failed_or_tampered_download_is_discarded() {
         (
             r#"echo '{"error":{"code":"ECONNRESET","summary":"socket hang up"}}'; exit 1"#,
             "socket hang up; check the network",
+        ),
+        (
+            r#"echo '{"error":{"code":"ETARGET","summary":"No matching version with a date before 1/1/2026."}}'; exit 1"#,
+            "newer than npm's `min-release-age`",
+        ),
+        (
+            r#"echo '{"error":{"code":"E404","summary":"Not Found - GET https://mirror.invalid/a.tgz"}}'; exit 1"#,
+            "Not Found - GET https://mirror.invalid/a.tgz",
         ),
         (r#"echo extra >> "$HERE/registry/$spec.tgz""#, "and was discarded"),
     ];
@@ -54,6 +63,78 @@ fn a_cached_pin_needs_no_npm_and_a_damaged_one_is_fetched_again() {
 }
 
 #[test]
+fn a_truncated_binary_is_fetched_again_or_else_blamed_on_the_cache() {
+    let registry = Registry::with("e");
+    registry.run("record").exits(0);
+    let binary = registry.run("fetch").exits(0).stdout;
+    std::fs::write(binary.trim(), "#!/bin/sh\n").unwrap();
+    registry.before("pack", "exit 1");
+    registry.run("check").exits(3).says("the copy in the cache at").says("is damaged");
+    registry.before("pack", "");
+    registry.run("check").exits(0);
+}
+
+#[test]
+fn a_digest_is_pinned_in_whatever_form_npm_gives_it_or_with_none() {
+    let answers = [r#"[$(cat "$HERE/registry/$spec.digest")]"#, r#"\"sha1-old=\""#, ""];
+    for answer in answers {
+        let registry = Registry::with("ee");
+        let own = format!("9.1.0-{}", Platform::CURRENT);
+        registry
+            .before("view", &format!(r#"[ "$spec $3" = "{own} dist.integrity" ] && exec echo "{answer}""#));
+        registry.run("init codex@9.1.0 --records fresh").exits(0);
+        let digest = registry.scratch.read(&format!("registry/{own}.digest"));
+        assert!(registry.scratch.read("fresh/codex/pins.toml").contains(&digest), "{answer}");
+        registry.run("fetch codex@9.1.0").exits(0);
+    }
+}
+
+#[test]
+fn the_real_npm_downloads_in_a_project_for_other_tools_and_heeds_its_npmrc() {
+    let scratch = Scratch::new();
+    let engines = r#"{"packageManager": {"name": "pnpm"}, "runtime": {"name": "node", "version": ">=999"}}"#;
+    scratch.write("package.json", format!(r#"{{"devEngines": {engines}}}"#));
+    // Nothing listens at this port, so npm names it once it has got as far as asking.
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    scratch
+        .write(".npmrc", format!("@openai:registry=http://{closed}/\nfetch-retries=0\nnoproxy=127.0.0.1\n"));
+    Outcome::of(scratch.command("fetch codex@0.154.0").env("PINSPIKE_CACHE", "cache"))
+        .exits(3)
+        .says(&closed.to_string());
+}
+
+#[test]
+fn latest_is_never_deprecated_and_a_mistyped_prerelease_does_not_exist() {
+    let registry = Registry::with("eee");
+    registry.scratch.write("registry/9.2.0.deprecated", r#"["It loses data."]"#);
+    registry.run("fetch codex@latest").exits(0).says("codex-9.1.0");
+    registry
+        .run("record codex@9.9.9-typo --records fresh --only recipes.hazards")
+        .exits(2)
+        .says("is not published");
+    assert!(!registry.scratch.path("fresh").exists());
+}
+
+#[test]
+fn a_download_leaves_alone_what_others_keep_in_the_cache_folder() {
+    let registry = Registry::with("e");
+    registry.scratch.write("cache/staging/site/index.html", "mine");
+    registry.run("fetch").exits(0);
+    assert_eq!(registry.scratch.read("cache/staging/site/index.html"), "mine");
+}
+
+#[test]
+fn a_release_that_is_pinned_after_its_download_is_evicted_last() {
+    let registry = Registry::with("eeee");
+    registry.run("fetch codex@9.1.0").exits(0);
+    let digest = |release| registry.scratch.read(&format!("registry/{release}-{}.digest", Platform::CURRENT));
+    registry.scratch.edit("records/codex/pins.toml", "9.0.0", "9.1.0");
+    registry.scratch.edit("records/codex/pins.toml", &digest("9.0.0"), &digest("9.1.0"));
+    Outcome::of(registry.command("fetch codex@9.2.0..9.3.0").env("PINSPIKE_CACHE_MAX_MB", "1")).exits(0);
+    assert_eq!(registry.cached("releases"), ["codex-9.1.0", "codex-9.3.0"]);
+}
+
+#[test]
 fn a_range_keeps_the_cache_under_its_cap_and_keeps_the_pin() {
     let registry = Registry::with("eeeeee");
     Outcome::of(registry.command("record codex@9.0.0..latest").env("PINSPIKE_CACHE_MAX_MB", "1")).exits(0);
@@ -68,12 +149,7 @@ fn a_download_that_is_killed_or_interrupted_leaves_no_entry_and_the_range_resume
         let registry = Registry::with("eeo");
         let scratch = &registry.scratch;
         registry.before("pack", r#"case $spec in 9.2.*) echo half > "$5/half.tgz"; exec tail -f "$HERE/registry/versions" ;; esac"#);
-        let mut run = registry
-            .command("record codex@9.0.0..latest")
-            .process_group(0)
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut run = in_foreground(&mut registry.command("record codex@9.0.0..latest"));
         eventually("two releases and half a download", || {
             scratch.path("records/codex/releases/9.1.0.json").exists()
                 && scratch.path("records/codex/releases/9.0.0.json").exists()

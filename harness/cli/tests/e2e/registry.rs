@@ -19,6 +19,7 @@ missing() { echo '{"error":{"code":"E404","summary":"no such version"}}'; exit 1
 case "$1 $3" in
   "view versions") cat "$HERE/registry/versions" ;;
   "view dist.integrity") cat "$HERE/registry/$spec.digest" 2>/dev/null || missing ;;
+  "view deprecated") cat "$HERE/registry/$spec.deprecated" 2>/dev/null || true ;;
   "pack "*) echo "$spec" >> "$HERE/registry/downloads"; cp "$HERE/registry/$spec.tgz" "$5/" || missing ;;
 esac"#;
 

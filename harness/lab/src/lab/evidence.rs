@@ -35,7 +35,7 @@ impl Lab<'_> {
 
     /// Copies out the recordings, requests and transcripts or, after a failure, all the room's files
     /// under `root/`. An obligation that holds leaves nothing.
-    pub(super) fn save_evidence(&self, failed: bool) -> io::Result<()> {
+    pub fn save_evidence(&self, failed: bool) -> io::Result<()> {
         let Some(destination) = &self.setup.evidence else { return Ok(()) };
         let _ = fs::remove_dir_all(destination);
         if self.setup.binary.is_none() && !failed {

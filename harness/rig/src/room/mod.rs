@@ -2,11 +2,21 @@
 //!
 //! A threaded process cannot enter new namespaces, so a room is this executable run again.
 
+mod layers;
+#[cfg(target_os = "linux")]
+mod mounts;
+mod names;
+mod outside;
 pub mod processes;
+mod project;
+mod reach;
 #[cfg(target_os = "linux")]
 mod seal;
+pub mod signals;
+mod tools;
 mod unsealed;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,94 +25,80 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use self::layers::{Layer, Layers};
+pub use self::outside::OutsideFiles;
+pub use self::processes::Cost;
+pub use self::reach::Reach;
+pub use self::unsealed::unsealed_rooms_folder;
+
 /// The first argument of a run that is to become a room.
 pub const ARGUMENT: &str = "__room";
 
-/// Rooms live outside the temp folder, where CLIs behave differently, and outside the user's home,
-/// whose instruction files a CLI would find by looking upward.
-const PARENT: &str = "/var/tmp";
-const NAME: &str = "pinspike-room";
-
-/// How well a room is cut off. Neither kind hides the rest of the filesystem.
+/// How well a room is cut off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Isolation {
-    /// Its own user, network, PID and mount namespaces: only loopback exists, and nothing outlives it.
+    /// Its own namespaces: it has only loopback and the files in its [`Reach`], and nothing outlives it.
     Sealed,
-    /// Proxy variables point at a port that refuses, and its processes are ended one by one.
+    /// Proxy variables point at a port that refuses, and its processes are ended one by one. No file is hidden.
     Unsealed,
 }
 
 /// How to build a room.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Blueprint {
-    pub isolation: Isolation,
-    /// Absolute paths that stay reachable even if they are in a temp folder, which the room replaces.
-    pub reachable: Vec<PathBuf>,
+pub struct RoomSpec {
+    isolation: Isolation,
+    layers: Layers,
 }
 
-impl Blueprint {
-    /// A command that runs this executable as a room. Arguments added to it follow the blueprint's.
-    pub fn command(&self) -> Result<Command> {
-        let executable = std::env::current_exe().context("cannot find pinspike's own executable")?;
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let mut blueprint = self.clone();
-        blueprint.reachable.extend(std::env::split_paths(&path).chain([executable.clone()]));
-        blueprint.reachable.retain(|path| path.to_str().is_some());
-        let mut command = Command::new(executable);
-        command.arg(ARGUMENT).arg(serde_json::to_string(&blueprint)?).env_clear().env("PATH", path);
+impl RoomSpec {
+    /// A command that runs this executable as a room. Arguments added to it follow the spec's.
+    pub fn command(isolation: Isolation, reach: &Reach) -> Result<Command> {
+        let mut command =
+            Command::new(std::env::current_exe().context("cannot find pinspike's own executable")?);
+        command.arg(ARGUMENT).arg(serde_json::to_string(&Self { isolation, layers: reach.layers() })?);
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).envs(&reach.variables);
         Ok(command)
     }
 }
 
-/// Builds an empty sealed room, and says why if that cannot be done here.
+/// Builds an empty sealed room. If that cannot be done here, the error says why and what would help.
 pub fn try_sealing() -> Result<()> {
-    let blueprint = Blueprint { isolation: Isolation::Sealed, reachable: Vec::new() };
-    let output = blueprint.command()?.stdin(Stdio::null()).output().context("cannot start a room")?;
+    let mut room = RoomSpec::command(Isolation::Sealed, &Reach::default())?;
+    let output = room.stdin(Stdio::null()).output().context("cannot start a room")?;
     anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
-}
-
-/// What rooms have used.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Cost {
-    /// By pinspike's own processes.
-    pub harness_cpu_seconds: f64,
-    /// By all that they started.
-    pub children_cpu_seconds: f64,
-    /// The most memory that one of pinspike's own processes held.
-    pub harness_peak_mb: f64,
-}
-
-impl std::ops::AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        self.harness_cpu_seconds += other.harness_cpu_seconds;
-        self.children_cpu_seconds += other.children_cpu_seconds;
-        self.harness_peak_mb = self.harness_peak_mb.max(other.harness_peak_mb);
-    }
 }
 
 /// The room that this process is in.
 pub struct Room {
     root: PathBuf,
     /// Present exactly when the room is not sealed.
-    unsealed: Option<unsealed::Claim>,
+    unsealed: Option<unsealed::Unsealed>,
+    /// The other folders whose content goes with the room.
+    scratch: Vec<PathBuf>,
 }
 
 impl Room {
     /// Turns this process into a room. It must not have started a thread.
-    pub fn enter(blueprint: &Blueprint) -> Result<Self> {
+    pub fn enter(spec: &RoomSpec) -> Result<Self> {
         // Its few threads mostly wait, and a heap for each would cost more than all that they allocate.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         // SAFETY: this only sets a parameter of the allocator.
         unsafe {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
-        let room = match blueprint.isolation {
-            Isolation::Sealed => Self { root: seal(blueprint)?, unsealed: None },
+        signals::restore_interrupts();
+        let room = match spec.isolation {
+            Isolation::Sealed => {
+                seal::enter(&spec.layers)?;
+                let scratch = spec.layers.0.iter().filter(|(_, layer)| **layer == Layer::Scratch);
+                let scratch = scratch.map(|(folder, _)| folder.clone()).chain(["/dev/shm".into()]).collect();
+                Self { root: spec.layers.room_root(), unsealed: None, scratch }
+            }
             Isolation::Unsealed => {
-                let claim = unsealed::Claim::stake()?;
-                Self { root: claim.root().to_owned(), unsealed: Some(claim) }
+                let unsealed = unsealed::Unsealed::create()?;
+                Self { root: unsealed.root().to_owned(), unsealed: Some(unsealed), scratch: Vec::new() }
             }
         };
         for folder in [room.home(), room.bin()] {
@@ -113,8 +109,8 @@ impl Room {
         room.set("HOME", room.home());
         room.set("LANG", "C.UTF-8");
         room.set("TERM", "xterm-256color");
-        if let Some(claim) = &room.unsealed {
-            claim.environment().into_iter().for_each(|(name, value)| room.set(name, value));
+        if let Some(unsealed) = &room.unsealed {
+            unsealed.environment().into_iter().for_each(|(name, value)| room.set(name, value));
         }
         Ok(room)
     }
@@ -143,23 +139,25 @@ impl Room {
         if self.unsealed.is_some() { Isolation::Unsealed } else { Isolation::Sealed }
     }
 
+    /// What is now in the folders that look like the machine's, such as `/tmp`, but go with the room.
+    pub fn scratch_files(&self) -> BTreeSet<PathBuf> {
+        let walk = |folder| walkdir::WalkDir::new(folder).same_file_system(true).into_iter().flatten();
+        self.scratch.iter().flat_map(walk).map(walkdir::DirEntry::into_path).collect()
+    }
+
     /// Ends every process in the room and removes its files.
     pub fn clear(&self) -> Cost {
         processes::end_all();
-        if let Some(claim) = &self.unsealed {
-            claim.remove();
+        if let Some(unsealed) = &self.unsealed {
+            unsealed.remove();
         }
         processes::cost()
     }
 }
 
-#[cfg(target_os = "linux")]
-fn seal(blueprint: &Blueprint) -> Result<PathBuf> {
-    seal::enter(&blueprint.reachable)?;
-    Ok(fs::canonicalize(PARENT)?.join(NAME))
-}
-
 #[cfg(not(target_os = "linux"))]
-fn seal(_: &Blueprint) -> Result<PathBuf> {
-    anyhow::bail!("only Linux has namespaces")
+mod seal {
+    pub fn enter(_: &super::Layers) -> anyhow::Result<()> {
+        anyhow::bail!("only Linux has namespaces")
+    }
 }

@@ -5,8 +5,26 @@ use std::process::{Child, ExitStatus};
 use std::{fs, io};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
+use serde::{Deserialize, Serialize};
 
-use super::Cost;
+/// What rooms have used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    /// By pinspike's own processes.
+    pub harness_cpu_seconds: f64,
+    /// By all that they started.
+    pub children_cpu_seconds: f64,
+    /// The most memory that one of pinspike's own processes held.
+    pub harness_peak_mb: f64,
+}
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.harness_cpu_seconds += other.harness_cpu_seconds;
+        self.children_cpu_seconds += other.children_cpu_seconds;
+        self.harness_peak_mb = self.harness_peak_mb.max(other.harness_peak_mb);
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Process {
@@ -54,8 +72,13 @@ pub fn reap_until(child: Child) -> io::Result<ExitStatus> {
     }
 }
 
+/// An exit status as a shell reports it.
+pub fn shell_status(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
+}
+
 /// Ends and reaps every descendant.
-pub(super) fn end_all() {
+pub fn end_all() {
     // An error is "no children". One that is alive may have forked since the last look.
     while let Ok(reaped) = wait(WaitOptions::NOHANG) {
         if reaped.is_some() {
@@ -88,13 +111,5 @@ pub fn cost() -> Cost {
         harness_cpu_seconds: cpu(own),
         children_cpu_seconds: cpu(children),
         harness_peak_mb: own.ru_maxrss as f64 / units_per_mb,
-    }
-}
-
-/// Leaves Ctrl-C and Ctrl-\ to a child that shares this process's terminal.
-pub fn ignore_keyboard_signals() {
-    for signal in [libc::SIGINT, libc::SIGQUIT] {
-        // SAFETY: ignoring a signal installs no handler.
-        unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
 }

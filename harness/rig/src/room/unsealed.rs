@@ -11,23 +11,23 @@ use anyhow::{Context, Result, ensure};
 use rustix::net::{AddressFamily, SocketType};
 use rustix::process::getuid;
 
-use super::{NAME, PARENT};
+use super::layers::ROOMS_PARENT;
 
 /// A room's folder, locked for as long as its process lives.
-pub struct Claim {
+pub struct Unsealed {
     root: PathBuf,
     refusing: SocketAddrV4,
     _lock: File,
     _port: OwnedFd,
 }
 
-impl Claim {
+impl Unsealed {
     /// Makes a room's folder, after clearing away any whose process is gone.
-    pub fn stake() -> Result<Self> {
-        let rooms = own_folder().with_context(|| format!("cannot make a room in {PARENT}"))?;
+    pub fn create() -> Result<Self> {
+        let rooms = own_folder().with_context(|| format!("cannot make a room in {ROOMS_PARENT}"))?;
         // Held until the new folder is locked, or another room could take it for a stale one.
-        let door = File::open(&rooms)?;
-        door.lock()?;
+        let making = File::open(&rooms)?;
+        making.lock()?;
         for stale in fs::read_dir(&rooms)?.flatten().map(|entry| entry.path()) {
             if File::open(&stale).is_ok_and(|folder| folder.try_lock().is_ok()) {
                 let _ = fs::remove_dir_all(stale);
@@ -66,10 +66,16 @@ impl Claim {
     }
 }
 
-/// This user's folder of rooms. Its parent is open to all, so one that another user made is refused.
+/// The folder that holds this user's unsealed rooms.
+pub fn unsealed_rooms_folder() -> PathBuf {
+    let parent = fs::canonicalize(ROOMS_PARENT).unwrap_or_else(|_| ROOMS_PARENT.into());
+    parent.join(format!("pinspike-rooms-{}", getuid().as_raw()))
+}
+
+/// Makes that folder. Its parent is open to all, so one that another user made is refused.
 fn own_folder() -> Result<PathBuf> {
     let user = getuid().as_raw();
-    let folder = fs::canonicalize(PARENT)?.join(format!("{NAME}s-{user}"));
+    let folder = unsealed_rooms_folder();
     fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
     let found = fs::symlink_metadata(&folder)?;
     ensure!(

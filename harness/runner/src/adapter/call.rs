@@ -1,7 +1,7 @@
 //! One run of an adapter: building its command line, and reading its answer.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pinspike_contract::{Error, Installation, Operation, Refusal, Result};
@@ -29,10 +29,12 @@ impl AdapterCommand {
         Ok(Self { words, folder: std::env::current_dir().map_err(Failure::usage)? })
     }
 
-    /// The paths that it may name, which a room must keep reachable.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        let values = self.words.iter().map(|word| word.rsplit('=').next().unwrap_or(word));
-        values.map(|value| self.folder.join(value))
+    pub(crate) fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 }
 

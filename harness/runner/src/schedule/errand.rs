@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use pinspike_lab::fixture::Fixtures;
 use pinspike_lab::{Findings, Observation};
-use pinspike_rig::releases::Lease;
-use pinspike_rig::room::Blueprint;
+use pinspike_rig::releases::CachedRelease;
+use pinspike_rig::room::Reach;
 
 use super::{Measured, Sighting};
 use crate::Session;
-use crate::job::Job;
+use crate::job::RoomJob;
 
 /// Where an order is sent when it is done, under its position among the orders.
 pub(super) type Outbox = (usize, mpsc::Sender<(usize, Measured)>);
@@ -20,13 +20,13 @@ pub(super) type Outbox = (usize, mpsc::Sender<(usize, Measured)>);
 pub(super) struct Underway {
     pub name: String,
     pub measured: Mutex<Measured>,
-    pub leases: Vec<Lease>,
+    pub in_use: Vec<CachedRelease>,
     pub outbox: Outbox,
 }
 
 impl Drop for Underway {
     fn drop(&mut self) {
-        self.leases.clear();
+        self.in_use.clear();
         let (index, done) = &self.outbox;
         let _ = done.send((*index, std::mem::take(self.measured.get_mut().unwrap())));
     }
@@ -34,8 +34,8 @@ impl Drop for Underway {
 
 pub(super) struct Errand {
     pub order: Arc<Underway>,
-    pub blueprint: Blueprint,
-    pub job: Job,
+    pub reach: Reach,
+    pub job: RoomJob,
     pub checks: Vec<String>,
     pub evidence: PathBuf,
 }
@@ -43,7 +43,7 @@ pub(super) struct Errand {
 impl Errand {
     pub fn run(self, session: &Session) {
         let started = Instant::now();
-        let mut findings = match self.job.send::<Findings>(&self.blueprint) {
+        let mut findings = match session.rooms.run::<Findings>(&self.job, self.reach, Some(&self.evidence)) {
             Ok(answer) => {
                 *session.cost.lock().unwrap() += answer.cost;
                 answer.value

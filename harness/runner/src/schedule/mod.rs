@@ -25,7 +25,7 @@ impl Session<'_> {
         if total == 0 {
             return Ok(());
         }
-        self.isolation()?;
+        self.rooms.isolation()?;
         self.progress.planned(total * self.options.repeat);
         // Holding one order ready means that the next downloads while this one is measured.
         let (ready, batches) = mpsc::sync_channel::<Vec<Errand>>(1);
@@ -42,7 +42,7 @@ impl Session<'_> {
                 {
                     let row = order.record.row;
                     if !offers.contains_key(row.id()) {
-                        offers.insert(row.id(), self.offers(row)?);
+                        offers.insert(row.id(), self.rooms.offers(row, self.options.adapter.as_ref())?);
                     }
                     let _ = ready.send(self.plan(order, &offers[row.id()], (index, done.clone()))?);
                 }

@@ -8,13 +8,13 @@ use std::time::Duration;
 use pinspike_contract::{Description, Error};
 use pinspike_lab::fixture::Fixtures;
 use pinspike_lab::{Check, Kind, Observation, Outcome, Setup};
-use pinspike_rig::releases::{FetchError, Lease};
+use pinspike_rig::releases::{CachedRelease, FetchError};
 use pinspike_rig::room::Isolation;
 use semver::Version;
 
 use super::errand::{Errand, Outbox, Underway};
 use super::{Measured, Order, Sighting};
-use crate::job::{Job, Task};
+use crate::job::{RoomJob, Task};
 use crate::{Result, Session};
 
 /// The executables that an order's live checks run.
@@ -24,7 +24,7 @@ struct Binaries {
     /// That of `own`, if it is a download.
     digest: Option<String>,
     previous: Option<PathBuf>,
-    leases: Vec<Lease>,
+    in_use: Vec<CachedRelease>,
 }
 
 impl Session<'_> {
@@ -36,7 +36,7 @@ impl Session<'_> {
         offers: &Result<Description, Error>,
         outbox: Outbox,
     ) -> Result<Vec<Errand>> {
-        let (row, isolation) = (order.record.row, self.isolation()?);
+        let (row, isolation) = (order.record.row, self.rooms.isolation()?);
         let name = format!("{} {}", row.id(), order.release);
         let mut measured = Measured::default();
         let mut open: Vec<_> = order.checks.iter().collect();
@@ -54,6 +54,9 @@ impl Session<'_> {
         settle(&mut open, &|check| without_running(check, offers, isolation));
 
         let is_live = |check: &Check| check.kind != Kind::Obligation;
+        if let Some(reason) = self.rooms.interference(row, None)? {
+            settle(&mut open, &|check| is_live(check).then(|| Observation::unmeasured(&reason)));
+        }
         let fetched =
             if open.iter().copied().any(is_live) { self.binaries(order) } else { Ok(Binaries::default()) };
         let binaries = match fetched {
@@ -65,7 +68,7 @@ impl Session<'_> {
                 Binaries::default()
             }
         };
-        let Binaries { own, digest, previous, leases } = binaries;
+        let Binaries { own, digest, previous, in_use } = binaries;
         measured.digest = digest;
         let mut fixtures = if open.iter().copied().all(is_live) {
             Fixtures::new()
@@ -76,8 +79,13 @@ impl Session<'_> {
 
         let folder = self.evidence_folder(order);
         let absolute = |path: &Path| std::path::absolute(path).ok();
-        let blueprint = self.blueprint(own.iter().chain(&previous).cloned().chain(absolute(&folder)))?;
-        let underway = Arc::new(Underway { name, measured: Mutex::new(measured), leases, outbox });
+        let mut reach = self.rooms.reach(own.iter().chain(&previous));
+        absolute(&self.options.artifacts).inspect(|artifacts| reach.guard(artifacts));
+        let mut adapter_reach = reach.clone();
+        if let Some(adapter) = &self.options.adapter {
+            self.rooms.reach_project(&mut adapter_reach, adapter.folder(), adapter.words());
+        }
+        let underway = Arc::new(Underway { name, measured: Mutex::new(measured), in_use, outbox });
         let adapter = self.options.adapter.clone().zip(offers.as_ref().ok().cloned());
         let mut errands = Vec::new();
         for spike in row.every_spike() {
@@ -85,6 +93,7 @@ impl Session<'_> {
             let checks: Vec<_> = wanted.map(|check| check.id.to_string()).collect();
             let Some(first) = checks.first() else { continue };
             let live = is_live(&spike.checks[0]);
+            let only_facts = spike.checks.iter().all(|check| check.kind == Kind::Fact);
             for attempt in 1..=self.options.repeat {
                 let evidence =
                     folder.join(if attempt == 1 { first.clone() } else { format!("{first}~{attempt}") });
@@ -98,10 +107,10 @@ impl Session<'_> {
                     fixtures: if live { Fixtures::new() } else { fixtures.clone() },
                 });
                 let task = Task::Conduct { checks: checks.clone(), setup, adapter: adapter.clone() };
-                let job = Job { provider: row.id().to_owned(), deadline: self.options.deadline, task };
+                let job = RoomJob { provider: row.id().to_owned(), deadline: self.options.deadline, task };
                 errands.push(Errand {
                     order: Arc::clone(&underway),
-                    blueprint: blueprint.clone(),
+                    reach: if only_facts { &reach } else { &adapter_reach }.clone(),
                     job,
                     checks: checks.clone(),
                     evidence,
@@ -112,15 +121,15 @@ impl Session<'_> {
     }
 
     fn binaries(&self, order: &Order) -> Result<Binaries, FetchError> {
-        let lease =
-            |release: Option<&Version>| release.map(|release| self.lease(order.record, release)).transpose();
-        let own = lease(self.options.binary.is_none().then_some(&order.release))?;
-        let previous = lease(order.upgrade_from.as_ref())?;
+        let get =
+            |release: Option<&Version>| release.map(|release| self.cached(order.record, release)).transpose();
+        let own = get(self.options.binary.is_none().then_some(&order.release))?;
+        let previous = get(order.upgrade_from.as_ref())?;
         Ok(Binaries {
-            own: own.as_ref().map(|lease| lease.executable.clone()).or_else(|| self.options.binary.clone()),
-            digest: own.as_ref().map(|lease| lease.digest.clone()),
-            previous: previous.as_ref().map(|lease| lease.executable.clone()),
-            leases: own.into_iter().chain(previous).collect(),
+            own: own.as_ref().map(|cached| cached.executable.clone()).or_else(|| self.options.binary.clone()),
+            digest: own.as_ref().map(|cached| cached.digest.clone()),
+            previous: previous.as_ref().map(|cached| cached.executable.clone()),
+            in_use: own.into_iter().chain(previous).collect(),
         })
     }
 

@@ -1,21 +1,20 @@
 //! What the commands of one run share: its options, the cache, the records and the isolation.
 
 mod releases;
-mod rooms;
 mod subjects;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use pinspike_rig::releases::{Cache, Listing};
-use pinspike_rig::room::{Cost, Isolation};
+use pinspike_rig::room::Cost;
 
-pub(crate) use self::rooms::absolute_paths_in;
 pub(crate) use self::subjects::Subjects;
 use crate::records::Store;
-use crate::{AdapterCommand, Failure, Result, Selection, Table};
+use crate::rooms::{RoomOptions, Rooms};
+use crate::{AdapterCommand, Failure, Progress, Result, Selection, Table};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -26,6 +25,8 @@ pub struct Options {
     pub artifacts: PathBuf,
     pub stock: bool,
     pub require_sealed: bool,
+    /// Paths outside that rooms may read and write.
+    pub allow: Vec<PathBuf>,
     /// How long one wait may take.
     pub deadline: Duration,
     /// An executable to run in place of a download.
@@ -43,6 +44,7 @@ impl Default for Options {
             artifacts: "target/pinspike".into(),
             stock: false,
             require_sealed: false,
+            allow: Vec::new(),
             deadline: Duration::from_secs(20),
             binary: None,
             adapter: None,
@@ -50,26 +52,13 @@ impl Default for Options {
     }
 }
 
-/// Hears how a run is going.
-pub trait Progress: Sync {
-    /// Something that the user should know, such as which records are in use.
-    fn note(&self, _text: &str) {}
-    /// This many more checks are to be run.
-    fn planned(&self, _checks: usize) {}
-    /// These checks have been run.
-    fn advanced(&self, _subject: &str, _checks: &[String]) {}
-}
-
-impl Progress for () {}
-
 pub struct Session<'a> {
     pub table: Table,
     pub store: Store,
     pub options: Options,
     pub progress: &'a dyn Progress,
     pub cache: Cache,
-    /// Set once a room is needed.
-    isolation: OnceLock<Isolation>,
+    pub(crate) rooms: Rooms<'a>,
     listings: Mutex<HashMap<&'static str, Listing>>,
     pub(crate) cost: Mutex<Cost>,
 }
@@ -86,13 +75,20 @@ impl<'a> Session<'a> {
             })?;
         }
         let cache = Cache::from_environment().map_err(Failure::usage)?;
+        let room_options = RoomOptions {
+            require_sealed: options.require_sealed,
+            allow: options.allow.clone(),
+            deadline: options.deadline,
+            releases: cache.releases_folder(),
+        };
+        let rooms = Rooms::new(table, room_options, progress)?;
         Ok(Self {
             table,
             store,
             options,
             progress,
             cache,
-            isolation: OnceLock::new(),
+            rooms,
             listings: Mutex::default(),
             cost: Mutex::default(),
         })

@@ -1,6 +1,6 @@
 //! From the name of a release to its executable.
 
-use pinspike_rig::releases::{self, FetchError, Lease, Listing, Platform, Wanted};
+use pinspike_rig::releases::{self, CachedRelease, FetchError, Listing, Platform, Wanted};
 use semver::Version;
 
 use crate::records::Record;
@@ -18,17 +18,17 @@ impl Session<'_> {
 
     /// The release that `name` stands for. One that is on record or cached needs no network.
     pub fn release(&self, record: &Record, name: &ReleaseName) -> Result<Version> {
-        let id = record.row.id();
+        let (id, package) = (record.row.id(), record.row.stage.package(Platform::CURRENT));
         let ReleaseName::Exact(release) = name else {
-            return self
-                .listing(record.row)?
-                .available
-                .pop_last()
+            return releases::latest(&package, &self.listing(record.row)?)?
                 .ok_or_else(|| Failure::usage(format!("{id} has no release")));
         };
-        let known =
-            record.pins.has(release) || record.releases.contains_key(release) || !release.pre.is_empty();
-        if known || self.cache.find(id, &record.row.stage.package(Platform::CURRENT), release).is_some() {
+        let known = record.pins.has(release) || record.releases.contains_key(release);
+        if known || self.cache.find(id, &package, release).is_some() {
+            return Ok(release.clone());
+        }
+        if !release.pre.is_empty() {
+            releases::ensure_published(&package, release)?;
             return Ok(release.clone());
         }
         let listing = self.listing(record.row)?;
@@ -78,10 +78,11 @@ impl Session<'_> {
     }
 
     /// Gets a release from the cache, downloading it if need be.
-    pub fn lease(&self, record: &Record, release: &Version) -> Result<Lease, FetchError> {
+    pub fn cached(&self, record: &Record, release: &Version) -> Result<CachedRelease, FetchError> {
         let digest = record.digest(release);
         let (provider, package) = (record.row.id(), &record.row.stage.package(Platform::CURRENT));
-        let wanted = Wanted { provider, package, release, digest, pinned: record.pins.has(release) };
-        self.cache.lease(&wanted, &|| self.progress.note(&format!("{provider} {release}: downloading")))
+        let wanted =
+            Wanted { provider, package, release, digest, pins: record.pins.releases.keys().collect() };
+        self.cache.get(&wanted, &|| self.progress.note(&format!("{provider} {release}: downloading")))
     }
 }

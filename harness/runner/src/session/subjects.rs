@@ -92,8 +92,9 @@ impl Session<'_> {
                 || self.store.providers(self.table).into_iter().map(|row| (row, Releases::Pins)).collect();
             return Ok(if aims.is_empty() { pins() } else { aims });
         };
-        let (row, release) =
-            self.identify(&aims.first().map_or(self.table.0.to_vec(), |(row, _)| vec![*row]), binary)?;
+        let (row, release) = self
+            .rooms
+            .identify(&aims.first().map_or(self.table.0.to_vec(), |(row, _)| vec![*row]), binary)?;
         let own = Releases::One(ReleaseName::Exact(release.clone()));
         if aims.len() > 1 || aims.iter().any(|(_, releases)| *releases != Releases::Pins && *releases != own)
         {

@@ -1,0 +1,49 @@
+//! The project that a folder is part of.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const REPOSITORIES: [&str; 3] = [".git", ".hg", ".jj"];
+const MANIFESTS: [&str; 5] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "Gemfile"];
+
+/// The nearest repository; failing that, the outermost folder with a package's manifest; failing that,
+/// the folder itself. The search stops below a shared folder such as the home, which is no project.
+pub fn top(folder: &Path, is_shared: impl Fn(&Path) -> bool) -> Option<PathBuf> {
+    let candidates = || folder.ancestors().take_while(|folder| !is_shared(folder));
+    let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    let repository = candidates().find(|folder| holds(folder, &REPOSITORIES));
+    let package = || candidates().filter(|folder| holds(folder, &MANIFESTS)).last();
+    repository.or_else(package).or_else(|| candidates().next()).map(Path::to_owned)
+}
+
+/// The project and, for a linked worktree or a submodule, the git folders that it keeps elsewhere.
+pub fn folders(top: &Path) -> Vec<PathBuf> {
+    let follow = |folder: &Path, file: &str| {
+        let text = fs::read_to_string(folder.join(file)).ok()?;
+        Some(folder.join(text.trim_start_matches("gitdir:").trim())).filter(|git| git.join("HEAD").is_file())
+    };
+    let own = follow(top, ".git");
+    let common = own.as_ref().and_then(|own| follow(own, "commondir"));
+    [top.to_owned()].into_iter().chain(own).chain(common).collect()
+}
+
+/// The files in and above `folder` that tell a version manager which interpreter to run.
+pub fn version_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let names =
+        [".python-version", ".ruby-version", ".node-version", ".tool-versions", "rust-toolchain.toml"];
+    folder
+        .ancestors()
+        .flat_map(move |folder| names.map(|name| folder.join(name)))
+        .filter(|path| path.is_file())
+}
+
+/// The programs of virtualenvs that a project's own tools may use without their being on `PATH`.
+pub fn virtualenvs(folder: &Path) -> [PathBuf; 2] {
+    [".venv/bin", "venv/bin"].map(|name| folder.join(name))
+}
+
+/// The folder from which a script imports its other files.
+pub fn imports_of(script: &Path) -> Option<&Path> {
+    let imports = ["py", "js", "mjs", "cjs", "ts", "rb"].contains(&script.extension()?.to_str()?);
+    script.parent().filter(|_| imports)
+}

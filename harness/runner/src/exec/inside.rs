@@ -1,0 +1,108 @@
+//! The room's side of `exec`.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
+use std::os::fd::FromRawFd;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use pinspike_kit::text::printable;
+use pinspike_lab::Lab;
+use pinspike_rig::model::Script;
+use pinspike_rig::room::{Room, processes, signals};
+use rustix::io::{FdFlags, fcntl_setfd};
+use walkdir::WalkDir;
+
+pub use super::job::ARGUMENT;
+use super::job::{EVIDENCE, ExecJob, INTERRUPTED, NEW};
+use crate::job::end_with_parent;
+use crate::table::Table;
+
+/// How many lost files are named.
+const LISTED: usize = 5;
+
+/// Runs the command that arrives on the socket, and returns its exit status.
+pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Result<i32> {
+    let descriptor =
+        descriptor.and_then(|number| number.to_str()?.parse().ok()).context("exec needs its socket")?;
+    // SAFETY: the parent left this descriptor open for this purpose, and nothing else here uses it.
+    let socket = unsafe { File::from_raw_fd(descriptor) };
+    fcntl_setfd(&socket, FdFlags::CLOEXEC)?;
+    let mut line = String::new();
+    BufReader::new(&socket).read_line(&mut line)?;
+    let mut job: ExecJob = serde_json::from_str(&line)?;
+
+    let (saved, temporary) = (room.root().join("saved"), room.root().join("tmp"));
+    job.setup.evidence = Some(saved.clone());
+    let (row, release) = (table.find(&job.provider)?, job.setup.release.to_string());
+    let lab = Lab::build(room, row.provider, row.stage, job.setup)?;
+    end_with_parent(Arc::clone(room), socket.try_clone()?, Duration::MAX);
+    lab.trust(&job.folder)?;
+    lab.trust(lab.workspace())?;
+    lab.model().load(Script::parse(&job.script, Path::new("script"))?);
+    fs::create_dir_all(&temporary)?;
+
+    let mut command = Command::new(&job.words[0]);
+    command.args(&job.words[1..]).current_dir(&job.folder).env("PWD", &job.folder);
+    // Files that are meant to be temporary go here, so that those left in `/tmp` are worth a report.
+    command.env("TMPDIR", &temporary).envs(job.variables);
+    command
+        .env("PINSPIKE_MODEL_URL", lab.model().url())
+        .env("PINSPIKE_WORKSPACE", lab.workspace())
+        .env("PINSPIKE_RELEASE", release);
+    command.env("PINSPIKE_ISOLATION", if lab.sealed() { "sealed" } else { "unsealed" });
+    let before = room.scratch_files();
+    let status = match command.spawn() {
+        Ok(child) => processes::shell_status(signals::ignoring_keyboard(|| processes::reap_until(child))?),
+        Err(error) => {
+            eprintln!("error: cannot run {:?}: {error}", job.words[0]);
+            return Ok(if error.kind() == ErrorKind::NotFound { 127 } else { 126 });
+        }
+    };
+    processes::end_all();
+
+    let mut archive = tar::Builder::new(BufWriter::new(&socket));
+    archive.follow_symlinks(false);
+    let mut lost = BTreeSet::new();
+    for path in room.scratch_files().difference(&before) {
+        let is_kept = job.new_paths.iter().any(|new| path.starts_with(new))
+            && add(&mut archive, path, Path::new(NEW).join(path.strip_prefix("/")?))?;
+        if !is_kept && path.is_file() {
+            lost.insert(path.clone());
+        }
+    }
+    report(&lost);
+    if status != 0 && status != INTERRUPTED && lab.save_evidence(true).is_ok() {
+        let copy_of_itself = saved.join("root/saved");
+        for entry in
+            WalkDir::new(&saved).into_iter().filter_entry(|entry| entry.path() != copy_of_itself).flatten()
+        {
+            add(&mut archive, entry.path(), Path::new(EVIDENCE).join(entry.path().strip_prefix(&saved)?))?;
+        }
+    }
+    archive.into_inner()?.flush()?;
+    Ok(status)
+}
+
+/// Returns whether the path is something that can be sent.
+fn add(archive: &mut tar::Builder<impl Write>, path: &Path, name: PathBuf) -> io::Result<bool> {
+    let can_send = path.is_symlink() || path.is_dir() || (path.is_file() && File::open(path).is_ok());
+    can_send.then(|| archive.append_path_with_name(path, name)).transpose().map(|sent| sent.is_some())
+}
+
+fn report(lost: &BTreeSet<PathBuf>) {
+    if lost.is_empty() {
+        return;
+    }
+    let mut names = Vec::from_iter(lost.iter().take(LISTED).map(|path| path.display().to_string()));
+    names.extend((lost.len() > LISTED).then(|| format!("and {} more", lost.len() - LISTED)));
+    eprintln!(
+        "lost with the room: {}; write in the project, name the path as an argument, or pass --allow",
+        printable(&names.join(", "))
+    );
+}
