@@ -3,6 +3,7 @@
 
 pub mod fake;
 pub mod http;
+pub mod mcp;
 pub mod model;
 pub mod releases;
 pub mod room;

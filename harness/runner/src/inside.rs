@@ -27,6 +27,7 @@ pub fn play_part_if_asked(table: Table) {
     let status = match arguments.next() {
         Some(first) if first == room::ARGUMENT => be_room(table, arguments),
         Some(first) if first == fake::ARGUMENT => fake::play(arguments),
+        Some(first) if first == pinspike_rig::mcp::ARGUMENT => pinspike_rig::mcp::serve(arguments),
         _ => return,
     };
     std::process::exit(status.unwrap_or_else(|error| {

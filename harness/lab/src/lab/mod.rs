@@ -97,6 +97,7 @@ impl<'room> Lab<'room> {
         lab.write(room.home().join(".gitconfig"), GIT_CONFIG)?;
         fs::create_dir(lab.evidence())?;
         lab.repository("work")?;
+        pinspike_rig::mcp::install(&room.bin())?;
         match &lab.setup.binary {
             Some(binary) => {
                 fake::write_shim(&room.bin().join(identity.command), &[binary])?;

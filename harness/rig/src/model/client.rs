@@ -1,8 +1,11 @@
 //! What the stand-in must know of the CLI that calls it.
 
 use anyhow::{Result, bail};
+use serde_json::Value;
 
-use super::{Action, Request, ToolCall, Wire};
+use super::request::Request;
+use super::step::{Action, ToolCall};
+use super::wire::Wire;
 
 /// One CLI, as the stand-in sees it.
 pub trait Client: Sync {
@@ -12,6 +15,16 @@ pub trait Client: Sync {
     /// The call by which the model would do `action`, given the tools that `request` offers.
     fn tool_call(&self, action: &Action, _request: &Request) -> Result<ToolCall> {
         bail!("this CLI has no tool for {action:?}")
+    }
+
+    /// Whether the call that starts a subagent returns at once, so that waiting takes another.
+    fn awaits_subagents_apart(&self) -> bool {
+        false
+    }
+
+    /// The call that delivers structured output, if `request` wants it so and not as text.
+    fn output_call(&self, _output: &Value, _request: &Request) -> Option<ToolCall> {
+        None
     }
 
     /// The answer to a request that is no part of the conversation, such as one for a title.

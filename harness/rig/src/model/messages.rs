@@ -1,12 +1,13 @@
-//! The Messages protocol: `POST /v1/messages`, answered with server-sent events or, for the client
-//! that asks for none after a stream has failed, with the whole message.
-
-use std::mem::replace;
+//! Anthropic's Messages protocol: `POST /v1/messages`.
 
 use serde_json::{Value, json};
 
-use super::wire::event;
-use super::{Item, Part, Reply, Wire};
+use super::request::{Item, Request};
+use super::step::Fault;
+use super::wire::{LIMIT_RESETS_AFTER, Part, PartEvents, RETRY_AFTER, Refusal, Reply, Wire, merged, pieces};
+use crate::http::Headers;
+
+const SIGNATURE: &str = "c2VhbGVk";
 
 pub struct Messages;
 
@@ -28,73 +29,154 @@ impl Wire for Messages {
         items
     }
 
-    fn open(&self, reply: &Reply) -> String {
-        if !reply.streamed {
-            return r#"{"content":["#.to_owned();
-        }
-        let mut message = envelope(reply);
-        (message["content"], message["stop_reason"]) = (json!([]), Value::Null);
-        message["usage"]["output_tokens"] = 1.into();
-        event(json!({"type": "message_start", "message": message}))
+    fn headers(&self, reply: &Reply) -> Headers {
+        vec![
+            ("request-id", request_id(reply)),
+            ("anthropic-organization-id", "00000000-0000-4000-8000-000000000000".into()),
+        ]
     }
 
-    fn part(&self, reply: &Reply, index: usize, part: &Part) -> String {
-        let mut block = match part {
-            Part::Text(text) => json!({"type": "text", "text": text}),
+    fn whole(&self, reply: &Reply) -> Value {
+        let content = (0..reply.parts.len()).map(|index| block(reply, index)).collect();
+        merged(message(reply, content), stop(reply))
+    }
+
+    fn open(&self, reply: &Reply) -> Vec<Value> {
+        let mut message = message(reply, Vec::new());
+        message["usage"]["output_tokens"] = 1.into();
+        message["usage"]["output_tokens_details"] = Value::Null;
+        vec![json!({"type": "message_start", "message": message})]
+    }
+
+    fn part(&self, reply: &Reply, index: usize) -> PartEvents {
+        let delta = |kind: &str, key: &str, piece: &str| json!({"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}});
+        let deltas = |kind, key, text: &str| pieces(text).map(|piece| delta(kind, key, piece)).collect();
+        let mut end = Vec::new();
+        let (emptied, deltas) = match &reply.parts[index] {
+            Part::Text(text) => (json!({"text": ""}), deltas("text_delta", "text", text)),
             Part::Thinking(summary) => {
-                json!({"type": "thinking", "thinking": summary, "signature": "c2VhbGVk"})
+                end.push(delta("signature_delta", "signature", SIGNATURE));
+                (json!({"thinking": "", "signature": ""}), deltas("thinking_delta", "thinking", summary))
             }
             Part::Call(call) => {
-                let id = format!("toolu_{}_{index}", reply.serial);
-                json!({"type": "tool_use", "id": id, "name": call.name, "input": call.input})
+                (json!({"input": {}}), deltas("input_json_delta", "partial_json", &call.input.to_string()))
             }
         };
-        if !reply.streamed {
-            return format!("{}{block}", if index > 0 { "," } else { "" });
-        }
-        // A block starts empty, and its content follows.
-        let delta = |(key, value): (&String, &mut Value)| match key.as_str() {
-            "input" => Some(
-                json!({"type": "input_json_delta", "partial_json": replace(value, json!({})).to_string()}),
-            ),
-            "text" | "thinking" | "signature" => {
-                Some(json!({"type": format!("{key}_delta"), key: replace(value, json!(""))}))
-            }
-            _ => None,
-        };
-        let deltas: String = (block.as_object_mut().into_iter().flatten().filter_map(delta))
-            .map(|delta| event(json!({"type": "content_block_delta", "index": index, "delta": delta})))
-            .collect();
-        event(json!({"type": "content_block_start", "index": index, "content_block": block}))
-            + &deltas
-            + &event(json!({"type": "content_block_stop", "index": index}))
+        let block = merged(block(reply, index), emptied);
+        let mut start = vec![json!({"type": "content_block_start", "index": index, "content_block": block})];
+        start.extend((index == 0).then(|| json!({"type": "ping"})));
+        end.push(json!({"type": "content_block_stop", "index": index}));
+        PartEvents { start, deltas, end }
     }
 
-    fn close(&self, reply: &Reply) -> String {
-        let message = envelope(reply);
-        if !reply.streamed {
-            return message.to_string().replacen('{', "],", 1);
+    fn close(&self, reply: &Reply) -> Vec<Value> {
+        vec![
+            json!({"type": "message_delta", "delta": stop(reply), "usage": counts(reply)}),
+            json!({"type": "message_stop"}),
+        ]
+    }
+
+    fn refusal(&self, reply: &Reply, fault: Fault) -> Refusal {
+        let error = |kind: &str, message: &str| json!({"type": kind, "message": message});
+        let mut headers = Headers::new();
+        let (status, error) = match fault {
+            Fault::RateLimit => {
+                headers.push(("retry-after", RETRY_AFTER.to_string()));
+                (429, error("rate_limit_error", "This request would exceed your organization's rate limit."))
+            }
+            Fault::UsageLimit if has_subscription(reply.request) => {
+                headers.extend([
+                    ("anthropic-ratelimit-unified-status", "rejected".into()),
+                    ("anthropic-ratelimit-unified-representative-claim", "five_hour".into()),
+                    ("anthropic-ratelimit-unified-reset", (reply.created + LIMIT_RESETS_AFTER).to_string()),
+                ]);
+                (429, error("rate_limit_error", "This request would exceed your account's rate limit."))
+            }
+            Fault::UsageLimit => {
+                let details = json!({"details": {"error_code": "enforced_spend_limit_reached"}});
+                (429, merged(error("rate_limit_error", "You have reached your API usage limits."), details))
+            }
+            Fault::Overloaded => (529, error("overloaded_error", "Overloaded")),
+            Fault::ServerError => (500, error("api_error", "Internal server error")),
+            Fault::Unauthorized => (401, error("authentication_error", "Invalid bearer token")),
+            Fault::ContextOverflow => {
+                (400, error("invalid_request_error", "prompt is too long: 1000001 tokens > 1000000 maximum"))
+            }
+        };
+        Refusal {
+            status,
+            headers,
+            body: json!({"type": "error", "error": error, "request_id": request_id(reply)}),
         }
-        let (delta, usage) = (json!({"stop_reason": message["stop_reason"]}), &message["usage"]);
-        event(json!({"type": "message_delta", "delta": delta, "usage": usage}))
-            + &event(json!({"type": "message_stop"}))
+    }
+
+    fn failure(&self, reply: &Reply, fault: Fault) -> Vec<Value> {
+        vec![self.refusal(reply, fault).body]
     }
 }
 
-/// A finished message, less its content.
-fn envelope(reply: &Reply) -> Value {
-    // This protocol counts input that was read from the cache, or written to it, apart from the rest.
-    let uncached = reply.tokens.input - reply.tokens.cached_input;
+fn request_id(reply: &Reply) -> String {
+    format!("req_{}", reply.serial)
+}
+
+/// A subscription's login is an OAuth token, which is sent with a beta flag of its own.
+fn has_subscription(request: &Request) -> bool {
+    let mut betas = request.headers.get_all("anthropic-beta").into_iter().flat_map(|value| value.to_str());
+    betas.any(|betas| betas.contains("oauth-"))
+}
+
+/// A message that has not yet stopped.
+fn message(reply: &Reply, content: Vec<Value>) -> Value {
+    let written = reply.tokens.cache_write_input;
+    let for_an_hour = if caches_for_an_hour(&reply.request.body) { written } else { 0 };
+    let usage = json!({
+        "cache_creation": {"ephemeral_5m_input_tokens": written - for_an_hour, "ephemeral_1h_input_tokens": for_an_hour},
+        "service_tier": "standard",
+    });
     json!({
-        "id": format!("msg_{}", reply.serial), "type": "message", "role": "assistant", "model": reply.model,
-        "stop_reason": if reply.calls_tool { "tool_use" } else { "end_turn" },
-        "usage": {
-            "input_tokens": uncached - uncached / 4,
-            "cache_creation_input_tokens": uncached / 4,
-            "cache_read_input_tokens": reply.tokens.cached_input,
-            "output_tokens": reply.tokens.output,
-        },
+        "id": format!("msg_{}", reply.serial), "type": "message", "role": "assistant",
+        "model": reply.request.model(), "content": content,
+        "stop_reason": null, "stop_sequence": null, "stop_details": null,
+        "usage": merged(counts(reply), usage),
     })
+}
+
+fn stop(reply: &Reply) -> Value {
+    let reason = if reply.calls_tool() { "tool_use" } else { "end_turn" };
+    json!({"stop_reason": reason, "stop_sequence": null, "stop_details": null})
+}
+
+/// This protocol counts input that was read from the cache, or written to it, apart from the rest.
+fn counts(reply: &Reply) -> Value {
+    let tokens = reply.tokens;
+    json!({
+        "input_tokens": tokens.input - tokens.cached_input - tokens.cache_write_input,
+        "cache_creation_input_tokens": tokens.cache_write_input,
+        "cache_read_input_tokens": tokens.cached_input,
+        "output_tokens": tokens.output,
+        "output_tokens_details": {"thinking_tokens": reply.reasoning_tokens},
+    })
+}
+
+fn caches_for_an_hour(value: &Value) -> bool {
+    match value {
+        Value::Array(values) => values.iter().any(caches_for_an_hour),
+        Value::Object(fields) => {
+            value["cache_control"]["ttl"] == "1h" || fields.values().any(caches_for_an_hour)
+        }
+        _ => false,
+    }
+}
+
+fn block(reply: &Reply, index: usize) -> Value {
+    match &reply.parts[index] {
+        Part::Text(text) => json!({"type": "text", "text": text}),
+        Part::Thinking(summary) => json!({"type": "thinking", "thinking": summary, "signature": SIGNATURE}),
+        Part::Call(call) => json!({
+            "type": "tool_use", "id": format!("toolu_{}_{index}", reply.serial),
+            "name": call.name, "input": call.input, "caller": {"type": "direct"},
+        }),
+    }
 }
 
 /// Content is a string, or a list of blocks.
