@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use pinspike::TABLE;
 use pinspike_contract::{HookOperation, Hooks};
 use pinspike_fuzz::seeds;
-use pinspike_lab::samples::RecordedCall;
 use pinspike_runner::Registration;
+use pinspike_spikes_common::hooks::RecordedCall;
 use serde_json::Value;
 
 /// For each provider, one recorded payload of each tool.

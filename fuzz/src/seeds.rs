@@ -4,10 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pinspike::{RECORDS, TABLE};
-use pinspike_lab::fixture::RecordedFiles;
+use pinspike_lab::RecordedSessions;
 use pinspike_runner::Registration;
+use pinspike_spikes_common::deploy::Deployable;
+use pinspike_spikes_common::seed::TrustFile;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 /// Short inputs run faster, and a mutation is likelier to hit what matters.
 const RECORDS_PER_SEED: usize = 12;
@@ -32,7 +35,7 @@ pub fn fixtures<T: DeserializeOwned>(row: &Registration) -> Vec<T> {
 
 #[derive(Deserialize)]
 struct Recording {
-    files: RecordedFiles,
+    files: RecordedSessions,
 }
 
 /// A path in the config home at which the provider looks for a transcript.
@@ -42,17 +45,22 @@ pub fn transcript_path(row: &Registration) -> PathBuf {
 
 /// Every recorded transcript, in pieces.
 pub fn transcripts() -> impl Iterator<Item = String> {
+    let text = |records: &[Box<RawValue>]| records.iter().flat_map(|record| [record.get(), "\n"]).collect();
     let recordings = TABLE.0.iter().flat_map(fixtures::<Recording>);
     let files = recordings.flat_map(|recording| recording.files.0.into_values());
-    files.flat_map(|records| Vec::from_iter(records.chunks(RECORDS_PER_SEED).map(RecordedFiles::text)))
+    files.flat_map(|records| Vec::from_iter(records.chunks(RECORDS_PER_SEED).map(text)))
 }
 
 /// The sample config files whose names end in `extension`.
 pub fn configs(extension: &str) -> impl Iterator<Item = String> {
     let of_provider = |row: &Registration| {
-        let (core, folder) = (row.stage.core_samples(), Path::new("/work"));
-        let trust = (core.trust_spellings)(folder).into_iter().map(move |one| (core.trust_file, one.text));
-        trust.chain((row.stage.profile_samples().homes)(folder).into_iter().flat_map(|home| home.files))
+        let (parts, folder) = (row.stage.parts(), Path::new("/work"));
+        let trust = parts
+            .get::<TrustFile>()
+            .into_iter()
+            .flat_map(|file| (file.spellings)(folder).into_iter().map(|one| (file.name, one.text)));
+        let homes = parts.get::<Deployable>().into_iter().flat_map(|part| (part.homes)(folder));
+        trust.chain(homes.flat_map(|home| home.files))
     };
     TABLE.0.iter().flat_map(of_provider).filter(move |(name, _)| name.ends_with(extension)).map(|file| file.1)
 }

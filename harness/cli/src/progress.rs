@@ -32,7 +32,7 @@ impl Progress for Reporter {
         }
     }
 
-    fn advanced(&self, subject: &str, checks: &[String]) {
+    fn advanced(&self, subject: &str, checks: &[pinspike_lab::CheckId]) {
         if let Some(bar) = self.bar.get() {
             bar.set_message(format!("{subject}  {}", checks[0]));
             bar.inc(checks.len() as u64);

@@ -4,9 +4,14 @@ use pinspike_runner::{Registration, Table};
 
 /// Every provider that pinspike knows.
 pub const TABLE: Table = Table(&[
-    Registration { provider: &pinspike_codex::Codex, stage: &pinspike_spikes_codex::CodexStage },
+    Registration {
+        provider: &pinspike_codex::Codex,
+        stage: &pinspike_spikes_codex::CodexStage,
+        spikes: pinspike_spikes_codex::spikes,
+    },
     Registration {
         provider: &pinspike_claude_code::ClaudeCode,
         stage: &pinspike_spikes_claude_code::ClaudeCodeStage,
+        spikes: pinspike_spikes_claude_code::spikes,
     },
 ]);

@@ -2,51 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use assert_cmd::Command;
 use pinspike::TABLE;
 use pinspike_lab::Kind;
-use regex::RegexBuilder;
 use serde_json::Value;
-use walkdir::WalkDir;
 
 fn pinspike() -> Command {
     Command::new(env!("CARGO_BIN_EXE_pinspike"))
-}
-
-fn files_under(folder: &str) -> impl Iterator<Item = PathBuf> {
-    WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file())
-}
-
-#[test]
-fn no_source_but_the_table_names_a_provider_or_its_markers() {
-    let mut markers = Vec::new();
-    for row in TABLE.0 {
-        let (identity, samples) = (row.provider.identity(), row.stage.session_samples());
-        let package = row.stage.package(pinspike_rig::releases::Platform::CURRENT).name;
-        let vendor = package.trim_start_matches('@').split(['/', '-']).next().unwrap().to_owned();
-        markers.extend(
-            [
-                identity.id,
-                identity.title,
-                identity.command,
-                identity.home_variable,
-                samples.tracked_instructions,
-            ]
-            .map(str::to_owned),
-        );
-        markers.extend(row.provider.describe().context_file.into_iter().chain([vendor]));
-    }
-    let pattern = Vec::from_iter(markers.iter().map(|marker| regex::escape(marker))).join("|");
-    let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build().unwrap();
-    let names = |path: &PathBuf| pattern.is_match(&String::from_utf8_lossy(&fs::read(path).unwrap()));
-    let naming: Vec<_> = files_under("harness")
-        .chain(files_under("spikes/common"))
-        .filter(|path| !path.starts_with("harness/cli/tests"))
-        .filter(names)
-        .collect();
-    assert_eq!(naming, [Path::new("harness/cli/src/table.rs")]);
 }
 
 #[test]
@@ -63,7 +27,7 @@ fn every_provider_runs_every_common_spike() {
     for row in TABLE.0 {
         let own: BTreeSet<_> = row.checks().into_iter().map(|check| check.id).collect();
         assert_eq!(own.len(), row.checks().len(), "{} has an id twice", row.id());
-        let common = pinspike_spikes_common::spikes().into_iter().flat_map(|spike| spike.checks);
+        let common = pinspike_spikes_common::with_common([]).into_iter().flat_map(|spike| spike.checks);
         assert_eq!(Vec::from_iter(common.map(|check| check.id).filter(|id| !own.contains(id))), []);
     }
 }

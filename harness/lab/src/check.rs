@@ -1,10 +1,9 @@
-//! What a check asks, and the spike that answers it.
+//! What a check asks.
 
-use anyhow::Result;
 use pinspike_contract::Operation;
 use serde::{Deserialize, Serialize};
 
-use crate::{CheckId, Lab, Observation};
+use crate::CheckId;
 
 /// What a check is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,6 +42,10 @@ pub struct Check {
     /// The provider's source that rests on it, where that is narrower than an operation's.
     pub relied_on: Option<String>,
     pub belief: Option<Belief>,
+    /// The parts of a stage without which it is `n/a`, by name.
+    pub parts: Vec<String>,
+    /// Whether it moves one home between two releases, which only `repin` does.
+    pub upgrade: bool,
     /// Whether it means nothing without namespaces.
     pub sealed_only: bool,
     /// Whether the value is a set of words, best shown as what came and went.
@@ -83,6 +86,8 @@ impl Check {
             operations,
             relied_on: None,
             belief: None,
+            parts: Vec::new(),
+            upgrade: false,
             sealed_only: false,
             inventory: false,
         }
@@ -112,35 +117,16 @@ impl Check {
         Self { sealed_only: true, ..self }
     }
 
+    pub fn on_upgrade(self) -> Self {
+        Self { upgrade: true, ..self }
+    }
+
     pub fn inventory(self) -> Self {
         Self { inventory: true, ..self }
     }
 
     /// The operations without which it cannot run. A fact needs none.
-    pub fn needs(&self) -> &[Operation] {
+    pub fn calls(&self) -> &[Operation] {
         if self.kind == Kind::Fact { &[] } else { &self.operations }
-    }
-}
-
-/// An experiment that runs in a room of its own and answers one check or several.
-pub struct Spike {
-    pub checks: Vec<Check>,
-    pub(crate) body: Body,
-}
-
-pub(crate) enum Body {
-    One(fn(&Lab) -> Result<Observation>),
-    Shared(fn(&Lab) -> Result<()>),
-}
-
-impl Spike {
-    pub fn new(check: Check, body: fn(&Lab) -> Result<Observation>) -> Self {
-        Self { checks: vec![check], body: Body::One(body) }
-    }
-
-    /// Checks that share a launch. The body answers each through [`Lab::observe`]; if it fails, so
-    /// does every check that it has not yet answered.
-    pub fn shared(checks: impl Into<Vec<Check>>, body: fn(&Lab) -> Result<()>) -> Self {
-        Self { checks: checks.into(), body: Body::Shared(body) }
     }
 }

@@ -1,17 +1,34 @@
 //! What a spike is written against. A [`Spike`] is an experiment in a [`Lab`], and answers a
 //! [`Check`]. A [`Stage`] says how one CLI is set up there.
 
+mod answers;
 mod check;
 mod check_id;
-pub mod fixture;
+mod evidence;
+mod fixtures;
+mod git;
+mod headless;
 mod lab;
 mod observation;
-pub mod samples;
+mod provider;
+mod session_store;
+mod sessions;
+mod spike;
 mod stage;
+mod tui;
+mod violation;
 
+pub use answers::{Answers, Fixtures};
 pub use anyhow::Result;
-pub use check::{Belief, Check, Kind, Spike};
+pub use check::{Belief, Check, Kind};
 pub use check_id::CheckId;
-pub use lab::{Findings, Lab, RawTranscript, Setup, Tui};
-pub use observation::{Note, Observation, Outcome, Violation, agree, demand, not_applicable};
-pub use stage::{Sight, Stage, TurnEnd};
+pub use fixtures::RecordedSessions;
+pub use headless::{Headless, HeadlessTurn};
+pub use lab::{Lab, Setup};
+pub use observation::{NeedsControl, Note, Observation, Outcome};
+pub use provider::{NoProvider, UnderTest};
+pub use session_store::{JSON_LINES, Session, SessionStore, Storage, TurnEnd};
+pub use spike::Spike;
+pub use stage::{Part, Parts, Stage, Trust};
+pub use tui::{ScreenState, TerminalUi, Tui};
+pub use violation::{ProviderError, Violation, agree, demand, not_applicable};

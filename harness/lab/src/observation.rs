@@ -2,12 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use anyhow::Result;
-use pinspike_contract::Error;
 use pinspike_kit::text::clip;
 use serde::{Deserialize, Serialize};
-
-use crate::Kind;
 
 /// How a check came out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +14,7 @@ pub enum Outcome {
     Holds,
     /// It was not.
     Broken,
-    /// The provider does not offer what the check is about.
+    /// The provider or the CLI lacks what the check is about.
     Absent,
     /// The check needs isolation that this run lacks.
     Unsealed,
@@ -53,23 +49,24 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// A fact's value.
-    pub fn new(value: impl Into<String>) -> Self {
+    /// A value that is a thing seen, such as a wording or an exit status. It needs no control.
+    pub fn seen(value: impl Into<String>) -> Self {
         Self::of(Outcome::Value(value.into()))
     }
 
-    /// `yes` or `no`, as `condition` has it.
-    pub fn either(condition: bool, yes: &str, no: &str) -> Self {
-        Self::new(if condition { yes } else { no })
+    /// `yes` if the thing `happened`, and `no` if it did not. That says nothing until a control
+    /// shows that the same measurement can give `yes`.
+    pub fn whether<'a>(happened: bool, yes: &'a str, no: &'a str) -> NeedsControl<'a> {
+        NeedsControl { observation: Self::seen(if happened { yes } else { no }), yes, no }
     }
 
     /// A fact whose value is a set of words.
     pub fn inventory(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let words: std::collections::BTreeSet<String> = words.into_iter().map(Into::into).collect();
-        Self::new(Vec::from_iter(words).join(" "))
+        Self::seen(Vec::from_iter(words).join(" "))
     }
 
-    /// A guarantee or obligation that was met. Fail one with [`demand`] or [`agree`].
+    /// A guarantee or obligation that was met. Fail one with [`crate::demand`] or [`crate::agree`].
     pub fn holds() -> Self {
         Self::of(Outcome::Holds)
     }
@@ -88,124 +85,53 @@ impl Observation {
         self
     }
 
-    /// Adds the twin observation which shows that the fact could have come out the other way.
-    /// `claim` says what should have been seen; if it was not, there is no value.
-    pub fn control(self, seen: bool, claim: &str) -> Self {
-        if seen {
-            self.citing("control", claim)
+    /// Adds a control: the value that was measured in another `case`. Unless that is the one
+    /// `expected`, the check is unmeasured.
+    pub fn control(self, case: &str, expected: &str, measured: &str) -> Self {
+        if measured == expected {
+            self.citing("control", format!("{case}: {measured}"))
         } else {
-            Self::unmeasured(format!("the control failed: {claim}"))
-        }
-    }
-
-    /// What a spike's failure means for a check of this kind.
-    pub(crate) fn from_error(kind: Kind, error: &anyhow::Error) -> Self {
-        let provider_error = error.downcast_ref::<Error>().filter(|_| kind != Kind::Fact);
-        match (error.downcast_ref::<Violation>(), provider_error) {
-            (Some(violation), _) if kind != Kind::Fact => {
-                let cases = error.chain().take_while(|link| !link.is::<Violation>());
-                let broken = cases.fold(Self::of(Outcome::Broken), |seen, case| seen.citing("case", case));
-                violation.0.iter().fold(broken, |seen, (label, text)| seen.citing(label, text))
-            }
-            (_, Some(absent @ Error::Absent(_))) => Self::of(Outcome::Absent).citing("reason", absent),
-            (_, Some(_)) => Self::of(Outcome::Broken).citing("provider", format!("{error:#}")),
-            _ => Self::unmeasured(format!("{error:#}")),
+            Self::unmeasured(format!("the control failed: {case}, it is `{measured}` and not `{expected}`"))
         }
     }
 }
 
-/// The provider did not do what a guarantee or an obligation demands.
-///
-/// The provider's own errors count as one too, so inside a spike a [`pinspike_contract::Error`] must
-/// come from the provider alone. Any other error leaves the check unmeasured.
-#[derive(Debug, thiserror::Error)]
-pub struct Violation(Vec<(&'static str, String)>);
+/// A value that may say that something did not happen, and so is no observation yet.
+#[must_use]
+pub struct NeedsControl<'a> {
+    observation: Observation,
+    yes: &'a str,
+    no: &'a str,
+}
 
-impl Violation {
-    pub fn new(fault: impl Display) -> Self {
-        Self(vec![("fault", fault.to_string())])
+impl NeedsControl<'_> {
+    pub fn citing(self, label: &str, text: impl Display) -> Self {
+        Self { observation: self.observation.citing(label, text), ..self }
     }
-}
 
-impl Display for Violation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.0.iter().map(|(label, text)| format!("{label}: {text}")).collect();
-        formatter.write_str(&lines.join("; "))
+    /// Whether the thing `happened` in another `case`, in which it must.
+    pub fn control(self, case: &str, happened: bool) -> Observation {
+        let words = [self.yes, self.no];
+        self.control_as(case, words, happened)
     }
-}
 
-/// Breaks the check, with `fault` as the reason, unless `met`.
-pub fn demand(met: bool, fault: impl Display) -> Result<()> {
-    if met { Ok(()) } else { Err(Violation::new(fault).into()) }
-}
-
-/// Breaks the check unless the provider's answer for `input` is the right one.
-pub fn agree<T: Serialize + PartialEq + ?Sized>(input: impl Display, right: &T, answer: &T) -> Result<()> {
-    if right == answer {
-        return Ok(());
+    /// The same, with other `words` for happening and not, where the value's own would not fit.
+    pub fn control_as(self, case: &str, [yes, no]: [&str; 2], happened: bool) -> Observation {
+        self.observation.control(case, yes, if happened { yes } else { no })
     }
-    let (right, answer) = (serde_json::to_string(right)?, serde_json::to_string(answer)?);
-    // Long answers are shown from just before where they part.
-    let shared = right.chars().zip(answer.chars()).take_while(|(left, right)| left == right).count();
-    let shown = |text: &str| match shared.checked_sub(400) {
-        Some(skipped @ 1..) => format!("…{}", text.chars().skip(skipped).take(800).collect::<String>()),
-        _ => clip(text, 1200),
-    };
-    Err(Violation(vec![("input", input.to_string()), ("expected", shown(&right)), ("got", shown(&answer))])
-        .into())
-}
-
-/// The error that makes a check `n/a` because the provider lacks `what`.
-pub fn not_applicable(what: &str) -> anyhow::Error {
-    Error::Absent(what.to_owned()).into()
 }
 
 #[cfg(test)]
 mod tests {
-    use anyhow::{Context, anyhow};
-
     use super::*;
 
-    fn outcome(kind: Kind, error: anyhow::Error) -> Outcome {
-        Observation::from_error(kind, &error).outcome
-    }
-
     #[test]
-    fn only_the_provider_can_break_a_guarantee() {
-        let provider_error = || anyhow::Error::from(Error::invalid("file", None, "bad")).context("reading");
-        assert_eq!(outcome(Kind::Guarantee, provider_error()), Outcome::Broken);
-        assert_eq!(outcome(Kind::Guarantee, anyhow!("timed out")), Outcome::Unmeasured);
-        assert_eq!(outcome(Kind::Guarantee, not_applicable("login")), Outcome::Absent);
-        assert_eq!(outcome(Kind::Fact, provider_error()), Outcome::Unmeasured);
-        assert_eq!(outcome(Kind::Fact, Violation::new("no").into()), Outcome::Unmeasured);
-    }
-
-    #[test]
-    fn a_disagreement_shows_the_case_the_input_and_both_answers() {
-        let error = agree("a fork", &1, &2).context("second try").unwrap_err();
-        let seen = Observation::from_error(Kind::Obligation, &error);
-        let notes: Vec<_> = seen.notes.iter().map(|note| format!("{}: {}", note.label, note.text)).collect();
-        assert_eq!(notes, ["case: second try", "input: a fork", "expected: 1", "got: 2"]);
-    }
-
-    #[test]
-    fn long_answers_are_shown_where_they_part() {
-        let long = "x".repeat(50_000);
-        let error = agree("input", &format!("{long}left"), &format!("{long}right")).unwrap_err().to_string();
-        assert!(error.contains("xleft") && error.contains("xright") && error.len() < 2000, "{error}");
-    }
-
-    #[test]
-    fn a_failed_control_takes_the_value_away() {
+    fn a_control_is_a_second_value_and_a_wrong_one_takes_the_first_away() {
+        let hidden = |control| Observation::whether(false, "read", "hidden").control("alone", control);
+        assert_eq!(hidden(true), Observation::seen("hidden").citing("control", "alone: read"));
         assert_eq!(
-            Observation::new("absent").control(false, "a prompt was seen").outcome,
-            Outcome::Unmeasured
+            hidden(false),
+            Observation::unmeasured("the control failed: alone, it is `hidden` and not `read`")
         );
-    }
-
-    #[test]
-    fn a_demand_breaks_the_check_only_if_it_is_not_met() {
-        assert!(demand(true, "no fault").is_ok());
-        assert_eq!(outcome(Kind::Obligation, demand(false, "a fault").unwrap_err()), Outcome::Broken);
     }
 }

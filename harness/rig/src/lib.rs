@@ -5,6 +5,7 @@ pub mod fake;
 pub mod http;
 pub mod mcp;
 pub mod model;
+pub mod pipe;
 pub mod releases;
 pub mod room;
 pub mod terminal;

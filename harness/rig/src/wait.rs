@@ -3,7 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 /// Frames and requests wake a waiter at once. Files and exits announce nothing, so it also looks by
 /// itself: soon after an event, which they tend to follow, and less often as the quiet lasts.
@@ -52,24 +52,7 @@ impl Waiter {
     }
 
     /// Returns the first answer that `look` gives. `what` completes "waiting for …".
-    pub fn until<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> Result<T> {
-        let deadline = self.0.deadline;
-        self.within(deadline, what, look)?
-            .with_context(|| format!("timed out after {deadline:?} waiting for {what}"))
-    }
-
-    /// Gives something that may never happen an eighth of the deadline in which to. `None` is no
-    /// value: the spike must go on to a positive sign of what happened instead.
-    pub fn perhaps<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> Result<Option<T>> {
-        self.within(self.0.deadline / 8, what, look)
-    }
-
-    fn within<T>(
-        &self,
-        patience: Duration,
-        what: &str,
-        mut look: impl FnMut() -> Option<T>,
-    ) -> Result<Option<T>> {
+    pub fn until<T>(&self, what: &str, mut look: impl FnMut() -> Option<T>) -> Result<T> {
         let started = Instant::now();
         let mut pause = FIRST_LOOK;
         loop {
@@ -77,13 +60,13 @@ impl Waiter {
             // Asked first, so that `look` sees all that happened before the alarm.
             let alarm = self.0.alarms.lock().unwrap().iter().find_map(|alarm| alarm.upgrade()?.raised());
             if let Some(found) = look() {
-                return Ok(Some(found));
+                return Ok(found);
             }
             if let Some(alarm) = alarm {
                 bail!("while waiting for {what}, {alarm}");
             }
-            if started.elapsed() > patience {
-                return Ok(None);
+            if started.elapsed() > self.0.deadline {
+                bail!("timed out after {:?} waiting for {what}", self.0.deadline);
             }
             let events = self.0.events.lock().unwrap();
             let (_events, wait) =

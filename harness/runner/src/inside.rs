@@ -74,11 +74,11 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
                 Adapter::new(command, offers, row.provider.identity(), limits, room.root())
             });
             let provider = adapter.as_ref().map_or(row.provider, |adapter| adapter as &dyn Provider);
-            let spikes = row.every_spike();
-            let spike = spikes.iter().find(|spike| spike.checks.iter().any(|check| *check.id == checks[0]));
-            let lab = Lab::build(room, provider, row.stage, *setup)?;
+            let spikes = (row.spikes)();
+            let spike = spikes.iter().find(|spike| spike.checks.iter().any(|check| check.id == checks[0]));
+            let lab = Lab::build(room, row.stage, *setup)?;
             guard();
-            answer(room, lab.conduct(spike.context("no spike has this check")?, &checks))
+            answer(room, spike.context("no spike has this check")?.run(&lab, provider, &checks))
         }
         Task::Identify(program) => {
             guard();

@@ -30,8 +30,12 @@ pub struct RoomJob {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
-    /// Run the spike that has these checks. The answer is its `Findings`.
-    Conduct { checks: Vec<String>, setup: Box<Setup>, adapter: Option<(AdapterCommand, Description)> },
+    /// Run the spike that has these checks. The answer is its `Answers`.
+    Conduct {
+        checks: Vec<pinspike_lab::CheckId>,
+        setup: Box<Setup>,
+        adapter: Option<(AdapterCommand, Description)>,
+    },
     /// Ask an executable for its release. The answer is a `Result<Version, ErrorReport>`.
     Identify(PathBuf),
     /// Ask an adapter what it offers. The answer is a `Result<Description, ErrorReport>`.

@@ -7,7 +7,7 @@ pub trait Progress: Sync {
     /// This many more checks are to be run.
     fn planned(&self, _checks: usize) {}
     /// These checks have been run.
-    fn advanced(&self, _subject: &str, _checks: &[String]) {}
+    fn advanced(&self, _subject: &str, _checks: &[pinspike_lab::CheckId]) {}
 }
 
 impl Progress for () {}

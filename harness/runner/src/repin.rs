@@ -46,12 +46,10 @@ impl Session<'_> {
             stock: false,
             ..Order::new(self, &record, &release, checks)
         };
-        let upgrades = row
-            .stage
-            .upgrade_spikes()
+        let upgrades = (row.spikes)()
             .into_iter()
             .flat_map(|spike| spike.checks)
-            .filter(|_| previous != release);
+            .filter(|check| check.upgrade && previous != release);
         let orders = [
             order(live.clone()),
             Order { stock: true, ..order(live) },

@@ -5,31 +5,26 @@ use pinspike_lab::{Check, Spike, Stage};
 
 use crate::{Failure, Result};
 
-/// One provider, and the stage that sets up its CLI.
+/// One CLI: its provider, the stage that sets it up, and its checks.
 #[derive(Clone, Copy)]
 pub struct Registration {
     pub provider: &'static dyn Provider,
     pub stage: &'static dyn Stage,
+    pub spikes: fn() -> Vec<Spike>,
 }
 
 impl Registration {
     pub fn id(&self) -> &'static str {
-        self.provider.identity().id
+        self.stage.identity().id
     }
 
-    /// Its spikes, of both tiers.
-    pub fn spikes(&self) -> Vec<Spike> {
-        self.stage.spikes()
-    }
-
-    /// Those, and the spikes on moving between releases.
-    pub(crate) fn every_spike(&self) -> Vec<Spike> {
-        self.spikes().into_iter().chain(self.stage.upgrade_spikes()).collect()
-    }
-
-    /// Its checks: facts, guarantees and obligations, each kind by id.
+    /// Its checks, but for those on upgrading: facts, guarantees and obligations, each kind by id.
     pub fn checks(&self) -> Vec<Check> {
-        let mut checks: Vec<_> = self.spikes().into_iter().flat_map(|spike| spike.checks).collect();
+        let mut checks: Vec<_> = (self.spikes)()
+            .into_iter()
+            .flat_map(|spike| spike.checks)
+            .filter(|check| !check.upgrade)
+            .collect();
         checks.sort_by_key(|check| (check.kind, check.id.clone()));
         checks
     }

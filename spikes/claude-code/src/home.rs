@@ -4,27 +4,25 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use pinspike_lab::Lab;
 use serde_json::{Value, json};
 
 pub const STATE: &str = ".claude.json";
 pub const SETTINGS: &str = "settings.json";
 
-pub fn furnish(lab: &Lab) -> Result<()> {
-    let home = lab.home();
-    lab.write(home.join(STATE), json!({ "hasCompletedOnboarding": true }).to_string())?;
+pub fn create(home: &Path, stock: bool) -> Result<()> {
+    fs::write(home.join(STATE), json!({ "hasCompletedOnboarding": true }).to_string())?;
     // The token is here and not in the room's environment, so that any other home is logged out.
     // An API key would open a dialog.
     let mut settings = json!({ "env": { "ANTHROPIC_AUTH_TOKEN": "made-up" } });
-    if !lab.stock() {
+    if !stock {
         settings["prefersReducedMotion"] = true.into();
         settings["spinnerTipsEnabled"] = false.into();
     }
-    lab.write(home.join(SETTINGS), settings.to_string())
+    Ok(fs::write(home.join(SETTINGS), settings.to_string())?)
 }
 
-pub fn trust(lab: &Lab, folder: &Path) -> Result<()> {
-    edit(lab, STATE, |state| {
+pub fn trust(home: &Path, folder: &Path) -> Result<()> {
+    edit(home, STATE, |state| {
         state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] = true.into()
     })
 }
@@ -35,11 +33,11 @@ pub fn trusts(state: &str, folder: &Path) -> bool {
 }
 
 /// Changes one of the home's JSON files.
-pub fn edit(lab: &Lab, name: &str, change: impl FnOnce(&mut Value)) -> Result<()> {
-    let path = lab.home().join(name);
+pub fn edit(home: &Path, name: &str, change: impl FnOnce(&mut Value)) -> Result<()> {
+    let path = home.join(name);
     let mut content = read(&path)?;
     change(&mut content);
-    lab.write(path, content.to_string())
+    Ok(fs::write(path, content.to_string())?)
 }
 
 pub fn read(path: &Path) -> Result<Value> {

@@ -1,13 +1,38 @@
-//! How to stage Claude Code in the pinspike rig, and its live checks.
+//! How to stage Claude Code, and its own checks. Modules are named for the checks' ids.
 
+mod attribution;
 mod client;
+mod context;
+mod deploy;
+mod doctor;
 mod home;
+mod hooks;
+mod keys;
+mod login;
 mod outside;
-mod samples;
+mod rollout;
 mod screen;
-mod spikes;
+mod spawn;
 mod stage;
 mod transcript;
-mod turns;
+mod trust;
+mod usage;
+
+use pinspike_lab::Spike;
 
 pub use self::stage::ClaudeCodeStage;
+
+/// Every check for Claude Code.
+pub fn spikes() -> Vec<Spike> {
+    let groups = [
+        attribution::spikes,
+        context::spikes,
+        doctor::spikes,
+        keys::spikes,
+        login::spikes,
+        spawn::spikes,
+        rollout::spikes,
+        trust::spikes,
+    ];
+    pinspike_spikes_common::with_common(groups.iter().flat_map(|group| group()))
+}

@@ -1,6 +1,21 @@
 //! Reading Claude Code's screen.
 
-use pinspike_lab::Sight;
+use pinspike_lab::{ScreenState, TerminalUi};
+
+/// Later releases default to a mode that asks a model about each tool call.
+pub const ASK: &str = "--permission-mode=default";
+
+/// Lets the tools that scripts use run with no approval. Unlike a bypass, it works for root too.
+pub const ALLOW_TOOLS: &str = "--allowedTools=Agent,Bash,Edit,NotebookEdit,Read,Write";
+
+pub static UI: TerminalUi = TerminalUi {
+    arguments: &[ASK],
+    unconfined: &[ALLOW_TOOLS],
+    state,
+    composer: |screen| composer(screen).unwrap_or_default(),
+    // See `keys.paste-multiline` and `keys.paste-accent`.
+    comparable: |text| without_paste_tags(text).unwrap_or(text).replace("e\u{301}", "é"),
+};
 
 /// The last line of a dialog has one of these, in either case.
 const DIALOG_HINTS: [&str; 3] = ["enter to confirm", "enter to continue", "esc to cancel"];
@@ -8,7 +23,7 @@ const DIALOG_HINTS: [&str; 3] = ["enter to confirm", "enter to continue", "esc t
 /// The frames of the spinner, which starts the line that says what a turn is doing.
 const SPINNER: [char; 8] = ['·', '✢', '*', '✳', '✶', '✻', '✽', '●'];
 
-pub fn sight(screen: &str) -> Sight {
+fn state(screen: &str) -> ScreenState {
     let lines = || screen.lines().map(str::trim).filter(|line| !line.is_empty());
     let last = lines().next_back().unwrap_or_default();
     if DIALOG_HINTS.iter().any(|hint| last.to_lowercase().contains(hint)) {
@@ -17,9 +32,9 @@ pub fn sight(screen: &str) -> Sight {
             question.or_else(|| lines().find(|line| line.contains(char::is_alphabetic))).unwrap_or(last);
         let about_trust = screen.contains("I trust this folder");
         return if about_trust {
-            Sight::TrustPrompt(question.into())
+            ScreenState::TrustPrompt(question.into())
         } else {
-            Sight::Dialog(question.into())
+            ScreenState::Dialog(question.into())
         };
     }
     // A draft hides the footer's hint, and the first words of an answer hide the spinner.
@@ -27,11 +42,11 @@ pub fn sight(screen: &str) -> Sight {
         line.starts_with(SPINNER) && line.split(' ').nth(1).is_some_and(|word| word.ends_with('…'))
     };
     if screen.contains("esc to interrupt") || lines().any(spins) {
-        Sight::Working
+        ScreenState::Working
     } else if composer(screen).is_some() {
-        Sight::Ready
+        ScreenState::Ready
     } else {
-        Sight::Starting
+        ScreenState::Starting
     }
 }
 
@@ -43,4 +58,9 @@ pub fn composer(screen: &str) -> Option<&str> {
         .filter(|(above, _)| above.ends_with("──"))
         .find_map(|(_, line)| line.strip_prefix('❯'))
         .map(str::trim)
+}
+
+fn without_paste_tags(received: &str) -> Option<&str> {
+    let (_, pasted) = received.strip_prefix("\n\n<pasted_content id=")?.split_once('\n')?;
+    Some(pasted.rsplit_once("\n</pasted_content id=")?.0)
 }

@@ -1,16 +1,19 @@
-//! Claude Code in the rig.
+//! Claude Code in a room.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_lab::samples::{CoreSamples, ProfileSamples, SessionSamples};
-use pinspike_lab::{Lab, Sight, Spike, Stage, TurnEnd};
-use pinspike_rig::model::Client;
+use pinspike_contract::{Identity, Version};
+use pinspike_lab::{Headless, Parts, Stage, Trust};
+use pinspike_rig::model::{Client, Step};
 use pinspike_rig::releases::{Package, Platform};
-use serde_json::Value;
+use pinspike_rig::room::OutsideFiles;
+use pinspike_spikes_common::context::Instructions;
+use pinspike_spikes_common::rollout::Tools;
 
 use crate::client::ClaudeCodeClient;
-use crate::{home, samples, screen, spikes, transcript, turns};
+use crate::screen::{ALLOW_TOOLS, ASK};
+use crate::{attribution, deploy, home, hooks, login, screen, spawn, transcript, trust, usage};
 
 /// Left on by `--stock`. Each only costs time or requests.
 const QUIET: [(&str, &str); 4] = [
@@ -25,6 +28,19 @@ const QUIET: [(&str, &str); 4] = [
 pub struct ClaudeCodeStage;
 
 impl Stage for ClaudeCodeStage {
+    fn identity(&self) -> Identity {
+        Identity {
+            id: "claude-code",
+            title: "Claude Code",
+            command: "claude",
+            home_variable: "CLAUDE_CONFIG_DIR",
+            default_home: ".claude",
+            release: |output| {
+                output.lines().find_map(|line| line.trim().strip_suffix(" (Claude Code)")?.parse().ok())
+            },
+        }
+    }
+
     fn package(&self, platform: Platform) -> Package {
         Package {
             name: format!("@anthropic-ai/claude-code-{platform}"),
@@ -33,7 +49,7 @@ impl Stage for ClaudeCodeStage {
         }
     }
 
-    fn outside_files(&self) -> pinspike_rig::room::OutsideFiles {
+    fn outside_files(&self) -> OutsideFiles {
         crate::outside::FILES
     }
 
@@ -48,52 +64,30 @@ impl Stage for ClaudeCodeStage {
         variables.into_iter().chain(quiet).map(|(name, value)| (name, value.to_owned())).collect()
     }
 
-    fn furnish(&self, lab: &Lab) -> Result<()> {
-        home::furnish(lab)
+    fn set_up_home(&self, home: &Path, _model_url: &str, stock: bool) -> Result<()> {
+        home::create(home, stock)
     }
 
-    fn trust(&self, lab: &Lab, folder: &Path) -> Result<()> {
-        home::trust(lab, folder)
+    fn parts(&self) -> Parts {
+        Parts::default()
+            .with(&screen::UI)
+            .with(&transcript::STORE)
+            .with(&Headless { arguments: &["--print", ASK, ALLOW_TOOLS] })
+            .with(&Trust { grant: home::trust })
+            .with(&trust::TRUST_FILE)
+            .with(&login::LOGIN)
+            .with(&hooks::HOOKS)
+            .with(&deploy::DEPLOYABLE)
+            .with(&usage::HISTORY)
+            .with(&spawn::COMMAND_LINE)
+            .with(&spawn::LEVELS)
+            .with(&attribution::ATTRIBUTION)
+            .with(&Instructions { tracked: "CLAUDE.md", in_home: &["CLAUDE.md"] })
+            .with(&Tools { other_shell_call: Step::shell })
     }
 
-    fn session_arguments(&self, _lab: &Lab) -> Result<Vec<String>> {
-        Ok(vec![turns::ASK.to_owned()])
-    }
-
-    fn sight(&self, screen: &str) -> Sight {
-        screen::sight(screen)
-    }
-
-    fn transcripts(&self, home: &Path) -> Vec<PathBuf> {
-        transcript::files(home)
-    }
-
-    fn turn_end(&self, record: &Value) -> Option<TurnEnd> {
-        transcript::turn_end(record)
-    }
-
-    fn redact(&self, record: &mut Value) {
-        transcript::redact(record);
-    }
-
-    fn respellings(&self, folder: &Path) -> Vec<String> {
-        vec![folder.to_string_lossy().replace(|other: char| !other.is_ascii_alphanumeric(), "-")]
-    }
-
-    fn spikes(&self) -> Vec<Spike> {
-        spikes::all().into_iter().chain(pinspike_spikes_common::spikes()).collect()
-    }
-
-    fn core_samples(&self) -> CoreSamples {
-        samples::core()
-    }
-
-    fn session_samples(&self) -> SessionSamples {
-        samples::sessions()
-    }
-
-    fn profile_samples(&self) -> ProfileSamples {
-        samples::profiles()
+    fn version_line(&self, release: &Version) -> String {
+        format!("{release} (Claude Code)")
     }
 
     fn not_measured(&self) -> &'static [&'static str] {

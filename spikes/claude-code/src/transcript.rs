@@ -2,18 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use pinspike_lab::TurnEnd;
+use pinspike_lab::{JSON_LINES, SessionStore, TurnEnd};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 const REDACTED: &str = "[redacted]";
 
-pub fn files(home: &Path) -> Vec<PathBuf> {
+pub static STORE: SessionStore = SessionStore {
+    list: files,
+    storage: JSON_LINES,
+    turn_end,
+    redact,
+    respellings: |folder| {
+        vec![folder.to_string_lossy().replace(|other: char| !other.is_ascii_alphanumeric(), "-")]
+    },
+};
+
+fn files(home: &Path) -> Vec<PathBuf> {
     let paths = WalkDir::new(home.join("projects")).into_iter().flatten().map(|entry| entry.into_path());
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "jsonl")).collect()
 }
 
-pub fn turn_end(record: &Value) -> Option<TurnEnd> {
+fn turn_end(record: &Value) -> Option<TurnEnd> {
     if record["subtype"] == "turn_duration" {
         return Some(TurnEnd { interrupted: false, excerpt: "turn_duration".into() });
     }
@@ -22,7 +32,7 @@ pub fn turn_end(record: &Value) -> Option<TurnEnd> {
 }
 
 /// Keeps what is known to be free of the vendor's words, so that a new kind of record loses them too.
-pub fn redact(record: &mut Value) {
+fn redact(record: &mut Value) {
     let Some(fields) = record.as_object_mut() else { return };
     match fields["type"].as_str().unwrap_or_default() {
         "assistant" | "user" => {

@@ -6,7 +6,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_lab::Lab;
 
 /// Each of these only costs time at start-up.
 const QUIET: &str = "\
@@ -31,13 +30,13 @@ pub fn path(home: &Path) -> PathBuf {
 }
 
 /// Points a home at the stand-in.
-pub fn furnish(lab: &Lab, home: &Path) -> Result<()> {
-    let (url, quiet) = (lab.model().url(), if lab.stock() { "" } else { QUIET });
+pub fn create(home: &Path, url: &str, stock: bool) -> Result<()> {
+    let quiet = if stock { "" } else { QUIET };
     let config = format!(
         "model_provider = \"standin\"\nchatgpt_base_url = \"{url}/\"\n{quiet}{STAGED}\n\
          [model_providers.standin]\nname = \"standin\"\nbase_url = \"{url}/v1\"\nwire_api = \"responses\"\n"
     );
-    lab.write(path(home), config)
+    Ok(fs::write(path(home), config)?)
 }
 
 /// Adds tables to the end of the file.

@@ -1,13 +1,21 @@
 //! Reading Codex's screen.
 
-use pinspike_lab::Sight;
+use pinspike_lab::{ScreenState, TerminalUi};
+
+pub static UI: TerminalUi = TerminalUi {
+    arguments: &[],
+    unconfined: &["--ask-for-approval", "never", "--sandbox", "danger-full-access"],
+    state,
+    composer,
+    comparable: str::to_owned,
+};
 
 /// One of these is in the footer for as long as a turn runs.
 const WORKING: [&str; 5] = ["to interrupt", "to queue", "Working · ", "Thinking · ", "Waiting · "];
 /// The end of the line above the composer, while the model is silent.
 const SPINNER: &str = "esc to interrupt)";
 
-pub fn sight(screen: &str) -> Sight {
+pub fn state(screen: &str) -> ScreenState {
     let lines = || screen.lines().map(str::trim);
     // A dialog's options are numbered, and the chosen one has the composer's arrow.
     let is_chosen_option = |line: &str| {
@@ -22,13 +30,13 @@ pub fn sight(screen: &str) -> Sight {
             .last();
         return match question {
             Some(question) if question.to_lowercase().contains("trust") => {
-                Sight::TrustPrompt(question.to_owned())
+                ScreenState::TrustPrompt(question.to_owned())
             }
-            _ => Sight::Dialog(question.unwrap_or(option).to_owned()),
+            _ => ScreenState::Dialog(question.unwrap_or(option).to_owned()),
         };
     }
     if let Some(notice) = lines().find(|line| line.contains("enter/esc con")) {
-        return Sight::Dialog(notice.to_owned());
+        return ScreenState::Dialog(notice.to_owned());
     }
     // The composer is drawn before it takes input. The footer, which ends ` · <folder>`, is not.
     let has_footer = lines()
@@ -40,11 +48,11 @@ pub fn sight(screen: &str) -> Sight {
     let loading = lines()
         .any(|line| line == "loading" || line.split_whitespace().take(3).eq(["│", "model:", "loading"]));
     if in_footer(&WORKING) || screen.contains(SPINNER) {
-        Sight::Working
+        ScreenState::Working
     } else if has_footer && !loading && !in_footer(&["Starting · ", "Browsing transcript"]) {
-        Sight::Ready
+        ScreenState::Ready
     } else {
-        Sight::Starting
+        ScreenState::Starting
     }
 }
 

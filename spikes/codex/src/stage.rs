@@ -1,28 +1,43 @@
-//! Codex in the rig.
+//! Codex in a room.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use pinspike_lab::samples::{CoreSamples, ProfileSamples, SessionSamples};
-use pinspike_lab::{Lab, Sight, Spike, Stage, TurnEnd};
-use pinspike_rig::model::Client;
+use pinspike_contract::{Identity, Version};
+use pinspike_lab::{Headless, Parts, Stage, Trust};
+use pinspike_rig::model::{Action, Client, Step};
 use pinspike_rig::releases::{Package, Platform};
-use serde_json::Value;
+use pinspike_rig::room::OutsideFiles;
+use pinspike_spikes_common::context::Instructions;
+use pinspike_spikes_common::rollout::Tools;
 
-use crate::client::CodexClient;
-use crate::{config, core, profiles, rollout, screen, sessions, upgrade};
+use crate::client::{self, CodexClient};
+use crate::{attribution, config, deploy, flags, hooks, login, rollout, screen, spawn, trust, usage};
 
 /// The stage for the Codex CLI.
 #[derive(Debug, Clone, Copy)]
 pub struct CodexStage;
 
 impl Stage for CodexStage {
+    fn identity(&self) -> Identity {
+        Identity {
+            id: "codex",
+            title: "Codex",
+            command: "codex",
+            home_variable: "CODEX_HOME",
+            default_home: ".codex",
+            release: |output| {
+                output.lines().find_map(|line| line.strip_prefix("codex-cli ")?.trim().parse().ok())
+            },
+        }
+    }
+
     fn package(&self, platform: Platform) -> Package {
         Package { name: "@openai/codex".into(), version_suffix: format!("-{platform}"), executable }
     }
 
-    fn outside_files(&self) -> pinspike_rig::room::OutsideFiles {
+    fn outside_files(&self) -> OutsideFiles {
         crate::outside::FILES
     }
 
@@ -37,51 +52,33 @@ impl Stage for CodexStage {
         ]
     }
 
-    fn furnish(&self, lab: &Lab) -> Result<()> {
-        config::furnish(lab, lab.home())
+    fn set_up_home(&self, home: &Path, model_url: &str, stock: bool) -> Result<()> {
+        config::create(home, model_url, stock)
     }
 
-    fn trust(&self, lab: &Lab, folder: &Path) -> Result<()> {
-        config::trust(lab.home(), folder)
+    fn parts(&self) -> Parts {
+        Parts::default()
+            .with(&screen::UI)
+            .with(&rollout::STORE)
+            .with(&Headless { arguments: &["exec"] })
+            .with(&Trust { grant: config::trust })
+            .with(&trust::TRUST_FILE)
+            .with(&login::LOGIN)
+            .with(&hooks::HOOKS)
+            .with(&deploy::DEPLOYABLE)
+            .with(&usage::HISTORY)
+            .with(&spawn::COMMAND_LINE)
+            .with(&flags::LEVELS)
+            .with(&attribution::ATTRIBUTION)
+            .with(&Instructions { tracked: "AGENTS.md", in_home: &["AGENTS.md", "AGENTS.override.md"] })
+            // A direct call runs even where the model is offered code mode.
+            .with(&Tools {
+                other_shell_call: |command| Step::call(client::call(&Action::Shell(command), false)),
+            })
     }
 
-    fn sight(&self, screen: &str) -> Sight {
-        screen::sight(screen)
-    }
-
-    fn transcripts(&self, home: &Path) -> Vec<PathBuf> {
-        rollout::files(home)
-    }
-
-    fn turn_end(&self, record: &Value) -> Option<TurnEnd> {
-        rollout::turn_end(record)
-    }
-
-    fn redact(&self, record: &mut Value) {
-        rollout::redact(record);
-    }
-
-    fn spikes(&self) -> Vec<Spike> {
-        [core::spikes(), sessions::spikes(), profiles::spikes(), pinspike_spikes_common::spikes()]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
-
-    fn upgrade_spikes(&self) -> Vec<Spike> {
-        upgrade::spikes()
-    }
-
-    fn core_samples(&self) -> CoreSamples {
-        core::samples()
-    }
-
-    fn session_samples(&self) -> SessionSamples {
-        sessions::samples()
-    }
-
-    fn profile_samples(&self) -> ProfileSamples {
-        profiles::samples()
+    fn version_line(&self, release: &Version) -> String {
+        format!("codex-cli {release}")
     }
 
     fn not_measured(&self) -> &'static [&'static str] {

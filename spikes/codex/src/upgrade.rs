@@ -2,33 +2,35 @@
 
 use anyhow::Result;
 use pinspike_lab::{Check, Lab, Observation, Spike};
-use pinspike_spikes_common::upgrade::{self, Headless};
+use pinspike_spikes_common::upgrade;
 use serde_json::json;
 
-use crate::profiles::hooks;
-use crate::profiles::server::Server;
-
-const EXEC: Headless = Headless { begin: &["exec"], resume: &["exec", "resume", "--last"] };
+use crate::app_server::Server;
+use crate::hooks::setup;
 
 pub fn spikes() -> Vec<Spike> {
     let approval =
         Check::fact("upgrade.hook-trust", "Does a hook that was approved on the old pin run on the new one?")
             .why("A hook that loses its approval is skipped, and what it guards goes unguarded.");
-    vec![
-        Spike::new(upgrade::resume_check(), |lab| upgrade::resume(lab, EXEC)),
-        Spike::new(upgrade::rollback_check(), |lab| upgrade::rollback(lab, EXEC)),
-        Spike::new(approval, hook_approval),
-    ]
+    upgrade::spikes(&["resume", "--last"])
+        .into_iter()
+        .chain([Spike::fact(approval.on_upgrade(), hook_approval)])
+        .collect()
 }
 
 fn hook_approval(lab: &Lab) -> Result<Observation> {
-    let events = |names: &[&str]| json!({"UserPromptSubmit": Vec::from_iter(names.iter().map(|name| hooks::group(&format!("cat > {name}"))))});
-    hooks::declare(lab, events(&["approved"]))?;
-    hooks::approve(lab, &mut Server::start_from(lab, lab.previous_command()?)?)?;
-    hooks::declare(lab, events(&["approved", "unapproved"]))?;
+    let logs = |name: &str| setup::group(&format!("cat > {name}"));
+    drop(setup::approved(lab, json!({ "Stop": [logs("on-new")] }))?);
+    setup::declare(lab, json!({ "Stop": [logs("on-new")], "UserPromptSubmit": [logs("on-old")] }))?;
+    setup::approve(lab, &Server::start_from(lab, lab.previous_command()?)?)?;
+    setup::declare(
+        lab,
+        json!({ "Stop": [logs("on-new")], "UserPromptSubmit": [logs("on-old"), logs("never")] }),
+    )?;
     Server::start(lab)?.session("run the hooks", [])?;
 
     let ran = |name: &str| lab.workspace().join(name).exists();
-    Ok(Observation::either(ran("approved"), "kept", "lost")
-        .control(!ran("unapproved"), "a hook that nobody approved is skipped"))
+    Ok(Observation::whether(ran("on-old"), "kept", "lost")
+        .control("approved on the new pin", ran("on-new"))
+        .control("never approved", "lost", if ran("never") { "kept" } else { "lost" }))
 }

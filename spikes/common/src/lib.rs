@@ -1,39 +1,48 @@
-//! Live checks that apply to any coding-agent CLI, written once against the contract and the stage.
+//! Checks of both tiers that are written once for every CLI. Modules are named for the checks' ids.
+//!
+//! A check needs some parts of a stage, and is `n/a` for a CLI that lacks one.
 
-mod conversation;
+mod attribution;
+mod capabilities;
+pub mod catalog;
+pub mod context;
+pub mod deploy;
+mod files;
+pub mod hooks;
 mod keys;
-mod literal;
-mod obligations;
-pub mod profiles;
-mod recipes;
-mod rotation;
-pub mod sessions;
-mod status;
-mod trust;
+pub mod login;
+pub mod processes;
+pub mod rollout;
+pub mod rotation;
+pub mod scrub;
+pub mod seed;
+pub mod spawn;
+mod transcript;
+pub mod trust;
 pub mod upgrade;
+pub mod usage;
 
 use pinspike_lab::Spike;
 
-pub use self::conversation::verify_reading;
-pub use self::rotation::rotation_by;
-pub use self::status::{status_fact, status_output};
-pub use self::trust::trust_question;
-
-/// Every common spike. A stage's `spikes` includes them.
-pub fn spikes() -> Vec<Spike> {
-    [
-        conversation::spikes(),
+/// A CLI's own spikes, and every common one.
+pub fn with_common(own: impl IntoIterator<Item = Spike>) -> Vec<Spike> {
+    let common = [
+        rollout::spikes(),
         keys::spikes(),
-        literal::spikes(),
-        recipes::spikes(),
         rotation::spikes(),
-        status::spikes(),
+        login::spikes(),
         trust::spikes(),
-        sessions::spikes(),
-        profiles::spikes(),
-        obligations::all(),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+        seed::spikes(),
+        context::spikes(),
+        attribution::spikes(),
+        spawn::spikes(),
+        deploy::spikes(),
+        hooks::spikes(),
+        usage::spikes(),
+        transcript::spikes(),
+        vec![catalog::spike(), scrub::spike()],
+    ];
+    let mut all: Vec<_> = own.into_iter().chain(common.into_iter().flatten()).collect();
+    all.push(capabilities::spike(&all));
+    all
 }

@@ -2,11 +2,14 @@
 
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use pinspike_contract::{Operation, Seed, Spawn};
-use pinspike_lab::{Check, Lab, Observation, Sight, Spike, demand};
+use pinspike_lab::{Check, Lab, Observation, ScreenState, Spike, TerminalUi, Trust, UnderTest, demand};
 
-pub fn spikes() -> Vec<Spike> {
+/// A control's words for whether the trust prompt came.
+pub const PROMPT: [&str; 2] = ["the prompt", "no prompt"];
+
+pub(crate) fn spikes() -> Vec<Spike> {
     let prompt = [
         Check::fact("trust.prompt", "Is there a trust prompt in an untrusted git workspace?")
             .why("An unattended session sits at it for ever.")
@@ -26,63 +29,62 @@ pub fn spikes() -> Vec<Spike> {
         "After `seed`, does the spawn argv reach the model with no dialog?",
     )
     .why("This is the first thing that a host does.");
-    vec![Spike::shared(prompt, prompt_and_entry), Spike::new(seeded, seeded_spawn)]
+    [Spike::facts(prompt, prompt_and_entry), Spike::proof(seeded, seeded_spawn)]
+        .into_iter()
+        .map(|spike| spike.needs::<TerminalUi>().needs::<Trust>())
+        .collect()
 }
 
 /// The trust prompt's question, or `None` if the launch gets to its composer.
 pub fn trust_question(lab: &Lab, launch: Command) -> Result<Option<String>> {
     let tui = lab.launch(launch)?;
     match lab.wait("the trust prompt or the composer", || {
-        Some(tui.sight()).filter(|sight| *sight != Sight::Starting)
+        Some(tui.state()).filter(|state| *state != ScreenState::Starting)
     })? {
-        Sight::TrustPrompt(question) => Ok(Some(question)),
-        Sight::Dialog(other) => bail!("another dialog came first: {other}"),
-        Sight::Starting | Sight::Ready | Sight::Working => Ok(None),
+        ScreenState::TrustPrompt(question) => Ok(Some(question)),
+        ScreenState::Dialog(other) => bail!("another dialog came first: {other}"),
+        ScreenState::Starting | ScreenState::Ready | ScreenState::Working => Ok(None),
     }
 }
 
-/// Two launches, each the other's control.
 fn prompt_and_entry(lab: &Lab) -> Result<()> {
-    let untrusted = trust_question(lab, lab.session_command()?)?;
-    lab.observe("trust.wording", || match &untrusted {
-        Some(question) => Ok(Observation::new(question).citing("screen", question)),
-        None => bail!("there was no prompt to read"),
+    lab.trust(&lab.root().join("elsewhere"))?;
+    let asked = trust_question(lab, lab.session_command()?)?;
+    lab.observe("trust.wording", || {
+        let asked = asked.as_ref().context("there was no prompt to read")?;
+        Ok(Observation::seen(asked).citing("screen", asked))
     });
-    let Some(asked) = untrusted else {
-        lab.observe("trust.prompt", || {
-            Ok(Observation::new("absent").citing("screen", "the composer, with no trust entry written"))
-        });
-        bail!("the control failed: there is no prompt without the entry either");
-    };
-    if lab.wants("trust.prompt") || lab.wants("trust.config-entry") {
+    lab.observe("trust.prompt", || {
+        if let Some(asked) = &asked {
+            return Ok(Observation::seen("shown").citing("screen", asked));
+        }
+        let (mut launch, bare) = (lab.session_command()?, lab.root().join("bare"));
+        lab.write(bare.join("file"), "")?;
+        launch.current_dir(bare);
+        Ok(Observation::whether(false, "shown", "absent")
+            .control("outside git", trust_question(lab, launch)?.is_some()))
+    });
+    lab.observe("trust.config-entry", || {
         lab.trust(lab.workspace())?;
-        let suppressed = trust_question(lab, lab.session_command()?)?.is_none();
-        let prompt = Observation::new("shown").citing("screen", &asked);
-        lab.observe("trust.prompt", || {
-            Ok(if suppressed {
-                prompt.citing("control", "none once the workspace is trusted")
-            } else {
-                prompt
-            })
-        });
-        lab.observe("trust.config-entry", || {
-            Ok(Observation::either(suppressed, "suppresses", "ignored")
-                .citing("control", format!("without it: {asked}")))
-        });
-    }
+        let with_entry = trust_question(lab, lab.session_command()?)?;
+        Ok(Observation::whether(with_entry.is_some(), "ignored", "suppresses").control_as(
+            "with an entry for another folder",
+            PROMPT,
+            asked.is_some(),
+        ))
+    });
     Ok(())
 }
 
-fn seeded_spawn(lab: &Lab) -> Result<Observation> {
-    let prompted_before = trust_question(lab, lab.session_command()?)?.is_some();
-    lab.provider().seed(&lab.cli(), &Seed::new(lab.workspace()))?;
+fn seeded_spawn(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
+    ensure!(
+        trust_question(lab, lab.session_command()?)?.is_some(),
+        "there is no trust prompt for seeding to prevent"
+    );
+    provider.seed(&Seed::new(lab.workspace()))?;
     let turn = lab.model().reply("first prompt", "first answer");
-    let argv = lab
-        .provider()
-        .argv(&lab.cli(), &Spawn { prompt: Some("first prompt".into()), ..Spawn::default() })?;
+    let argv = provider.argv(&Spawn { prompt: Some("first prompt".into()), ..Spawn::default() })?;
     let dialog = lab.launch(lab.command_from(&argv)?)?.dialog_before(&turn)?;
     demand(dialog.is_none(), format!("the session stopped at a dialog: {}", dialog.unwrap_or_default()))?;
-    Ok(Observation::holds()
-        .citing("request", "the prompt from argv")
-        .control(prompted_before, "before seeding, the trust prompt is shown"))
+    Ok(Observation::holds().citing("request", "the prompt from argv"))
 }

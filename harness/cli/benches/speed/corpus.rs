@@ -43,7 +43,10 @@ impl Session {
             "-c",
             &play,
         ]));
-        let path = subject.row.stage.transcripts(&subject.path("played")).remove(0);
+        let path = (subject.row.stage.parts().get::<pinspike_lab::SessionStore>().unwrap().list)(
+            &subject.path("played"),
+        )
+        .remove(0);
         let name = path.strip_prefix(subject.path("played")).unwrap().to_str().unwrap().to_owned();
         Self { name, text: fs::read_to_string(path).unwrap() }
     }

@@ -33,7 +33,7 @@ pub fn run(subject: &Subject) {
 fn at_scale(subject: &Subject, scale: usize) -> Vec<Timed> {
     let provider = subject.row.provider;
     let (home, program) = (subject.path(&format!("home-{scale}")), subject.path("cli"));
-    let version = (subject.row.stage.core_samples().version_line)(subject.newest_pin());
+    let version = subject.row.stage.version_line(subject.newest_pin());
     fs::write(&program, format!("#!/bin/sh\n[ \"$1\" != --version ] || echo '{version}'\n")).unwrap();
     fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
     let cli = || Installation::new(provider.identity(), &home).with_program(program.to_str().unwrap());

@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         let offered = row.provider.describe().operations;
         let applies = |flaw: &Flaw| {
             row.checks().iter().any(|check| {
-                &*check.id == flaw.breaks && check.needs().iter().all(|needed| offered.contains(needed))
+                &*check.id == flaw.breaks && check.calls().iter().all(|needed| offered.contains(needed))
             })
         };
         let trial = |flaw: Flaw| {

@@ -112,6 +112,12 @@ impl Terminal {
         self.shared.display.lock().unwrap().0.text()
     }
 
+    /// The frames since the last call, ending with the present one. They are kept until the next
+    /// call if `watch`, so that one which is soon drawn over is not missed.
+    pub fn take_frames(&self, watch: bool) -> Vec<Arc<str>> {
+        self.shared.display.lock().unwrap().0.take_frames(watch)
+    }
+
     /// Whether the program has bracketed paste on. A TUI turns it off as it quits, long before it exits.
     pub fn takes_pastes(&self) -> bool {
         self.shared.display.lock().unwrap().0.takes_pastes()

@@ -17,6 +17,8 @@ struct Frames {
     /// The last whole frame, unless the screen has moved on to a newer one.
     text: Option<Arc<str>>,
     replies: String,
+    /// Every whole frame since they were last taken, while someone is watching.
+    kept: Option<Vec<Arc<str>>>,
 }
 
 impl Default for Screen {
@@ -43,6 +45,13 @@ impl Screen {
         Arc::clone(frames.text.get_or_insert_with(|| screen.contents().into()))
     }
 
+    /// The frames since the last call, ending with the present one. They are kept until the next
+    /// call if `watch`.
+    pub fn take_frames(&mut self, watch: bool) -> Vec<Arc<str>> {
+        let kept = std::mem::replace(&mut self.0.callbacks_mut().kept, watch.then(Vec::new));
+        kept.into_iter().flatten().chain([self.text()]).collect()
+    }
+
     pub fn takes_pastes(&self) -> bool {
         self.0.screen().bracketed_paste()
     }
@@ -63,7 +72,10 @@ impl vt100::Callbacks for Frames {
                 self.text = Some(screen.contents().into());
                 self.drawing = true;
             }
-            (Some(b'?'), SYNCHRONIZED_OUTPUT, 'l') => self.drawing = false,
+            (Some(b'?'), SYNCHRONIZED_OUTPUT, 'l') => {
+                self.drawing = false;
+                self.kept.iter_mut().for_each(|kept| kept.push(screen.contents().into()));
+            }
             (Some(b'?'), SYNCHRONIZED_OUTPUT, 'p') => self.replies.push_str("\x1b[?2026;2$y"),
             (None, 0, 'c') => self.replies.push_str("\x1b[?62;22c"),
             (None, 6, 'n') => {
@@ -94,6 +106,14 @@ mod tests {
         assert_eq!(&*screen.text(), "old");
         screen.feed(b"w\x1b[?2026l");
         assert_eq!(&*screen.text(), "new");
+    }
+
+    #[test]
+    fn a_watcher_misses_no_frame_of_several_that_come_at_once() {
+        let mut screen = Screen::default();
+        screen.take_frames(true);
+        screen.feed(b"\x1b[?2026hhint\x1b[?2026l\x1b[?2026h\x1b[2J\x1b[Hgone\x1b[?2026l");
+        assert_eq!(screen.take_frames(false).join(" "), "hint gone gone");
     }
 
     #[test]

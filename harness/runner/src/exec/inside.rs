@@ -40,7 +40,7 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     let (saved, temporary) = (room.root().join("saved"), room.root().join("tmp"));
     job.setup.evidence = Some(saved.clone());
     let (row, release) = (table.find(&job.provider)?, job.setup.release.to_string());
-    let lab = Lab::build(room, row.provider, row.stage, job.setup)?;
+    let lab = Lab::build(room, row.stage, job.setup)?;
     end_with_parent(Arc::clone(room), socket.try_clone()?, Duration::MAX);
     lab.trust(&job.folder)?;
     lab.trust(lab.workspace())?;

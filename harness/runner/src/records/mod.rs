@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use include_dir::Dir;
 use pinspike_contract::Error;
 use pinspike_kit::edit::files::{self, Access, Plan};
-use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::Fixtures;
 use semver::Version;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pinspike_contract::Error;
 use pinspike_lab::Check;
-use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::Fixtures;
 use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::{Deserialize, Serialize};

@@ -118,16 +118,16 @@ mod tests {
     #[test]
     fn only_a_new_value_changes_an_entry() {
         let mut file = ReleaseFile::new(Version::new(1, 0, 0));
-        file.merge("a", &Observation::new("shown").citing("screen", "first\n  run"));
+        file.merge("a", &Observation::seen("shown").citing("screen", "first\n  run"));
         let first = file.clone();
         assert_eq!(first.checks["a"].excerpt, ["screen: first run"]);
 
-        file.merge("a", &Observation::new("shown").citing("screen", "second run"));
+        file.merge("a", &Observation::seen("shown").citing("screen", "second run"));
         file.merge("a", &Observation::unmeasured("timed out"));
         file.merge("a", &Observation::of(Outcome::Unsealed));
         assert_eq!(file, first);
 
-        file.merge("a", &Observation::new("absent"));
+        file.merge("a", &Observation::seen("absent"));
         assert_eq!(file.checks["a"], Entry { value: "absent".into(), excerpt: Vec::new() });
     }
 

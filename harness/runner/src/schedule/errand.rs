@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
-use pinspike_lab::fixture::Fixtures;
-use pinspike_lab::{Findings, Observation};
+use pinspike_lab::Fixtures;
+use pinspike_lab::{Answers, Observation};
 use pinspike_rig::releases::CachedRelease;
 use pinspike_rig::room::Reach;
 
@@ -36,14 +36,14 @@ pub(super) struct Errand {
     pub order: Arc<Underway>,
     pub reach: Reach,
     pub job: RoomJob,
-    pub checks: Vec<String>,
+    pub checks: Vec<pinspike_lab::CheckId>,
     pub evidence: PathBuf,
 }
 
 impl Errand {
     pub fn run(self, session: &Session) {
         let started = Instant::now();
-        let mut findings = match session.rooms.run::<Findings>(&self.job, self.reach, Some(&self.evidence)) {
+        let mut findings = match session.rooms.run::<Answers>(&self.job, self.reach, Some(&self.evidence)) {
             Ok(answer) => {
                 *session.cost.lock().unwrap() += answer.cost;
                 answer.value
@@ -51,7 +51,7 @@ impl Errand {
             Err(error) => {
                 let failed =
                     self.checks.iter().map(|id| (id.clone(), Observation::unmeasured(format!("{error:#}"))));
-                Findings { observations: failed.collect(), fixtures: Fixtures::new() }
+                Answers { observations: failed.collect(), fixtures: Fixtures::new() }
             }
         };
         let evidence = self.evidence.is_dir().then_some(self.evidence);
@@ -59,7 +59,7 @@ impl Errand {
         let mut measured = self.order.measured.lock().unwrap();
         measured.fixtures.append(&mut findings.fixtures);
         for (id, observation) in findings.observations {
-            measured.add(id, Sighting { observation, evidence: evidence.clone(), time });
+            measured.add(id.to_string(), Sighting { observation, evidence: evidence.clone(), time });
         }
         session.progress.advanced(&self.order.name, &self.checks);
     }

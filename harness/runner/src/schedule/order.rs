@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::Fixtures;
 use pinspike_lab::{Check, Observation, Outcome};
 use pinspike_rig::releases::FetchError;
 use semver::Version;
@@ -101,7 +101,7 @@ mod tests {
             sightings.reduce(combine).unwrap().observation
         };
         let (yes, no, lost) =
-            (Observation::new("yes"), Observation::new("no"), Observation::unmeasured("timed out"));
+            (Observation::seen("yes"), Observation::seen("no"), Observation::unmeasured("timed out"));
         assert_eq!(combined(&[yes.clone(), yes.clone()]), yes);
         assert_eq!(combined(&[yes.clone(), lost.clone(), yes.clone()]), lost);
         assert_eq!(

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pinspike_contract::{Description, Error};
-use pinspike_lab::fixture::Fixtures;
+use pinspike_lab::Fixtures;
 use pinspike_lab::{Check, Kind, Observation, Outcome, Setup};
 use pinspike_rig::releases::{CachedRelease, FetchError};
 use pinspike_rig::room::Isolation;
@@ -43,7 +43,7 @@ impl Session<'_> {
         let mut settle = |open: &mut Vec<&Check>, outcome: &dyn Fn(&Check) -> Option<Observation>| {
             open.retain(|check| {
                 let Some(observation) = outcome(check) else { return true };
-                self.progress.advanced(&name, &vec![check.id.to_string(); self.options.repeat]);
+                self.progress.advanced(&name, &vec![check.id.clone(); self.options.repeat]);
                 measured.add(
                     check.id.to_string(),
                     Sighting { observation, evidence: None, time: Duration::ZERO },
@@ -51,7 +51,7 @@ impl Session<'_> {
                 false
             });
         };
-        settle(&mut open, &|check| without_running(check, offers, isolation));
+        settle(&mut open, &|check| without_running(check, &row.stage.parts(), offers, isolation));
 
         let is_live = |check: &Check| check.kind != Kind::Obligation;
         if let Some(reason) = self.rooms.interference(row, None)? {
@@ -88,15 +88,15 @@ impl Session<'_> {
         let underway = Arc::new(Underway { name, measured: Mutex::new(measured), in_use, outbox });
         let adapter = self.options.adapter.clone().zip(offers.as_ref().ok().cloned());
         let mut errands = Vec::new();
-        for spike in row.every_spike() {
+        for spike in (row.spikes)() {
             let wanted = spike.checks.iter().filter(|check| open.iter().any(|open| open.id == check.id));
-            let checks: Vec<_> = wanted.map(|check| check.id.to_string()).collect();
+            let checks: Vec<_> = wanted.map(|check| check.id.clone()).collect();
             let Some(first) = checks.first() else { continue };
             let live = is_live(&spike.checks[0]);
             let only_facts = spike.checks.iter().all(|check| check.kind == Kind::Fact);
             for attempt in 1..=self.options.repeat {
                 let evidence =
-                    folder.join(if attempt == 1 { first.clone() } else { format!("{first}~{attempt}") });
+                    folder.join(if attempt == 1 { first.to_string() } else { format!("{first}~{attempt}") });
                 let setup = Box::new(Setup {
                     release: order.release.clone(),
                     binary: own.clone().filter(|_| live),
@@ -157,11 +157,15 @@ pub(crate) fn evidence_name(provider: &str, release: &Version) -> String {
 /// The outcome of a check that is not worth a room.
 fn without_running(
     check: &Check,
+    parts: &pinspike_lab::Parts,
     offers: &Result<Description, Error>,
     isolation: Isolation,
 ) -> Option<Observation> {
+    if let Some(part) = check.parts.iter().find(|part| !parts.has(part)) {
+        return Some(Observation::of(Outcome::Absent).citing("reason", format!("this CLI has no {part}")));
+    }
     let lacking = |offers: &Description| {
-        check.needs().iter().find(|needed| !offers.operations.contains(needed)).copied()
+        check.calls().iter().find(|needed| !offers.operations.contains(needed)).copied()
     };
     match offers.as_ref().map(lacking) {
         Err(error) if check.kind != Kind::Fact => {

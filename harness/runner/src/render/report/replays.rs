@@ -35,8 +35,7 @@ impl<'a> Replays<'a> {
 
     pub fn turn_to(&mut self, row: Registration) {
         self.provider = row.id();
-        self.spikes = row
-            .spikes()
+        self.spikes = (row.spikes)()
             .iter()
             .map(|spike| spike.checks.iter().map(|check| check.id.to_string()).collect())
             .collect();

@@ -1,0 +1,7 @@
+//! The command line that starts a session.
+
+mod bypass;
+mod prompts;
+
+pub use self::bypass::LEVELS;
+pub use self::prompts::{COMMAND_LINE, spikes};

@@ -1,0 +1,7 @@
+//! Deploying into homes that have hooks and servers of their own.
+
+mod foreign;
+mod homes;
+
+pub use self::foreign::spikes;
+pub use self::homes::DEPLOYABLE;

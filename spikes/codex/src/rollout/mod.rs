@@ -1,0 +1,7 @@
+//! Rollouts: the files in which Codex records its sessions.
+
+mod first_turn;
+mod records;
+
+pub use self::first_turn::spikes;
+pub use self::records::{STORE, event, payload, text};

@@ -1,0 +1,16 @@
+//! What `seed` writes, and whether the binary takes it.
+
+mod accepted;
+mod idempotent;
+mod trust_file;
+mod workspace;
+
+use pinspike_lab::Spike;
+
+pub use self::trust_file::{Condition, Spelling, TrustFile};
+pub(crate) use self::workspace::full_seed;
+
+pub(crate) fn spikes() -> Vec<Spike> {
+    let on_trust = [accepted::spike(), idempotent::spike()].map(Spike::needs::<TrustFile>);
+    on_trust.into_iter().chain(workspace::spikes()).collect()
+}

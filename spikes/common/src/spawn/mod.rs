@@ -1,0 +1,19 @@
+//! The command line that starts a session.
+
+mod argv;
+mod bypass;
+mod unattended;
+
+use pinspike_lab::Spike;
+
+pub use self::argv::CommandLine;
+pub use self::bypass::BypassLevels;
+pub use self::unattended::spawn_in;
+
+pub(crate) fn spikes() -> Vec<Spike> {
+    [argv::spike(), unattended::spike()]
+        .into_iter()
+        .chain(bypass::spikes())
+        .map(Spike::needs::<CommandLine>)
+        .collect()
+}
