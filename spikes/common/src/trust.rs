@@ -58,11 +58,11 @@ fn prompt_and_entry(lab: &Lab) -> Result<()> {
         if let Some(asked) = &asked {
             return Ok(Observation::seen("shown").citing("screen", asked));
         }
-        let (mut launch, bare) = (lab.session_command()?, lab.root().join("bare"));
-        lab.write(bare.join("file"), "")?;
-        launch.current_dir(bare);
-        Ok(Observation::whether(false, "shown", "absent")
-            .control("outside git", trust_question(lab, launch)?.is_some()))
+        // Nothing can bring the prompt back, but another dialog shows that the screen is read aright.
+        let tui = lab.open()?;
+        let dialog =
+            tui.run_command("/model", || matches!(tui.state(), ScreenState::Dialog(_)).then_some(()));
+        Ok(Observation::whether(false, "shown", "absent").control("the dialog of `/model`", dialog.is_ok()))
     });
     lab.observe("trust.config-entry", || {
         lab.trust(lab.workspace())?;

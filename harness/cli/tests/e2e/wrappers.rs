@@ -73,7 +73,7 @@ fn a_wrapper_that_hangs_is_unmeasured_and_is_ended() {
     let hang = r#"[ "$1" = --version ] || exec tail -f "$HERE/wrapper.source" > /dev/null"#;
     let (scratch, outcome) =
         check_with(hang, "--deadline 2 --only 'trust.{prompt,seeded}' --only login.status-out");
-    let outcome = outcome.exits(3).says("timed out after 2s").says("did not finish within 2s");
+    let outcome = outcome.exits(3).says("timed out after 2s").says("login status` to exit");
     assert_eq!(
         outcome.results(),
         ["login.status-out unmeasured", "trust.prompt unmeasured", "trust.seeded unmeasured"]

@@ -42,11 +42,6 @@ impl Turn {
         self.with(|turn| turn.finished)
     }
 
-    /// Whether the script's last response has been sent.
-    pub fn is_answered(&self) -> bool {
-        self.with(|script| script.finished)
-    }
-
     /// Lets a held response go on.
     pub fn release(&self) {
         self.with(|turn| turn.gate.open());
