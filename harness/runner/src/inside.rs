@@ -96,6 +96,6 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
 }
 
 fn answer(room: &Room, value: impl Serialize) -> Result<()> {
-    let answer = serde_json::to_string(&Answer { value, cost: room.clear() })?;
+    let answer = serde_json::to_string(&Answer::leaving(room, value))?;
     Ok(io::stdout().write_all(format!("{answer}\n").as_bytes())?)
 }

@@ -46,6 +46,15 @@ pub enum Task {
 pub struct Answer<T> {
     pub value: T,
     pub cost: Cost,
+    /// New files outside that an adapter or a wrapper named and wrote, and that went with the room.
+    pub lost: Vec<PathBuf>,
+}
+
+impl<T> Answer<T> {
+    /// Clears the room, whose job is done.
+    pub fn leaving(room: &Room, value: T) -> Self {
+        Self { value, lost: room.written_new_paths(), cost: room.clear() }
+    }
 }
 
 impl RoomJob {

@@ -1,10 +1,11 @@
 //! A run's rooms: how well they are sealed, what they reach, and the questions that need one.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use pinspike_contract::{Description, Error};
@@ -34,6 +35,7 @@ pub(crate) struct Rooms<'a> {
     progress: &'a dyn Progress,
     /// Set once a room is needed.
     isolation: OnceLock<Isolation>,
+    reported_lost: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl<'a> Rooms<'a> {
@@ -43,7 +45,7 @@ impl<'a> Rooms<'a> {
                 Failure::usage(format!("--allow {}: {error}; give a path that exists", path.display()))
             })?;
         }
-        Ok(Self { table, options, progress, isolation: OnceLock::new() })
+        Ok(Self { table, options, progress, isolation: OnceLock::new(), reported_lost: Mutex::default() })
     }
 
     /// The isolation that rooms had, if any ran.
@@ -142,8 +144,16 @@ impl<'a> Rooms<'a> {
             let _ = fs::create_dir(&folder);
             reach.open(folder);
         }
-        let answer = job.send(self.command(&reach)?).map_err(Failure::unmeasured);
+        let answer = job.send::<T>(self.command(&reach)?).map_err(Failure::unmeasured);
         let _ = evidence.map(fs::remove_dir);
+        for path in answer.iter().flat_map(|answer| &answer.lost) {
+            if self.reported_lost.lock().unwrap().insert(path.clone()) {
+                self.progress.note(&format!(
+                    "lost with the room: {}; create it first, or --allow its folder",
+                    path.display()
+                ));
+            }
+        }
         answer
     }
 

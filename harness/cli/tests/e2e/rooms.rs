@@ -247,11 +247,39 @@ fn a_subfolder_of_a_linked_worktree_reaches_its_top_and_its_repository() {
 }
 
 #[test]
+fn outside_a_repository_the_project_is_the_nearest_workspace_or_package() {
+    let scratch = Scratch::new();
+    scratch.write("stray/package/src/test.sh", "test -e ../../package.json");
+    scratch.write("stray/package/package.json", "{}");
+    for (outer, status) in [("{}", 1), (r#"{"workspaces": ["package"]}"#, 0)] {
+        scratch.write("stray/package.json", outer);
+        let mut exec =
+            scratch.command(&format!("exec {TARGET} -- sh -c 'touch ../built || exit 2; sh test.sh'"));
+        Outcome::of(exec.current_dir(scratch.path("stray/package/src"))).exits(status);
+    }
+}
+
+#[test]
+fn a_new_file_that_a_wrapper_writes_outside_is_reported_as_lost() {
+    let (scratch, elsewhere) = (Scratch::new(), Scratch::new());
+    let log = elsewhere.path("log").display().to_string();
+    scratch.wrapper(&format!("echo called >> '{log}'"));
+    let check = "check --bin wrapper --only login.status-out";
+    scratch.run(check).exits(0).says(&format!("lost with the room: {log};"));
+    Outcome::of(scratch.command(check).arg("--allow").arg(elsewhere.root())).exits(0);
+    assert!(elsewhere.read("log").starts_with("called"));
+}
+
+#[test]
 fn tools_in_the_home_run_without_the_credentials_beside_them() {
     let scratch = with_home();
-    for secret in
-        [".pyenv/.env", ".nvm/v1/etc/npmrc", ".local/share/app/auth.json", ".local/share/env/pip.conf"]
-    {
+    for secret in [
+        ".pyenv/.env",
+        ".pyenv/versions/3/pip.conf",
+        ".nvm/v1/etc/npmrc",
+        ".local/share/app/auth.json",
+        ".local/share/env/pip.conf",
+    ] {
         scratch.write(&format!("home/{secret}"), "planted");
     }
     for (tool, data) in

@@ -49,6 +49,7 @@ pub enum Isolation {
 pub struct RoomSpec {
     isolation: Isolation,
     layers: Layers,
+    new_paths: Vec<PathBuf>,
 }
 
 impl RoomSpec {
@@ -56,7 +57,8 @@ impl RoomSpec {
     pub fn command(isolation: Isolation, reach: &Reach) -> Result<Command> {
         let mut command =
             Command::new(std::env::current_exe().context("cannot find pinspike's own executable")?);
-        command.arg(ARGUMENT).arg(serde_json::to_string(&Self { isolation, layers: reach.layers() })?);
+        let spec = Self { isolation, layers: reach.layers(), new_paths: reach.new_paths().to_vec() };
+        command.arg(ARGUMENT).arg(serde_json::to_string(&spec)?);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).envs(&reach.variables);
         Ok(command)
     }
@@ -77,6 +79,7 @@ pub struct Room {
     unsealed: Option<unsealed::Unsealed>,
     /// The other folders whose content goes with the room.
     scratch: Vec<PathBuf>,
+    new_paths: Vec<PathBuf>,
 }
 
 impl Room {
@@ -94,11 +97,21 @@ impl Room {
                 seal::enter(&spec.layers)?;
                 let scratch = spec.layers.0.iter().filter(|(_, layer)| **layer == Layer::Scratch);
                 let scratch = scratch.map(|(folder, _)| folder.clone()).chain(["/dev/shm".into()]).collect();
-                Self { root: spec.layers.room_root(), unsealed: None, scratch }
+                Self {
+                    root: spec.layers.room_root(),
+                    unsealed: None,
+                    scratch,
+                    new_paths: spec.new_paths.clone(),
+                }
             }
             Isolation::Unsealed => {
                 let unsealed = unsealed::Unsealed::create()?;
-                Self { root: unsealed.root().to_owned(), unsealed: Some(unsealed), scratch: Vec::new() }
+                Self {
+                    root: unsealed.root().to_owned(),
+                    unsealed: Some(unsealed),
+                    scratch: Vec::new(),
+                    new_paths: Vec::new(),
+                }
             }
         };
         for folder in [room.home(), room.bin()] {
@@ -143,6 +156,11 @@ impl Room {
     pub fn scratch_files(&self) -> BTreeSet<PathBuf> {
         let walk = |folder| walkdir::WalkDir::new(folder).same_file_system(true).into_iter().flatten();
         self.scratch.iter().flat_map(walk).map(walkdir::DirEntry::into_path).collect()
+    }
+
+    /// Those of [`Reach::new_paths`] that have been written.
+    pub fn written_new_paths(&self) -> Vec<PathBuf> {
+        self.new_paths.iter().filter(|path| path.symlink_metadata().is_ok()).cloned().collect()
     }
 
     /// Ends every process in the room and removes its files.

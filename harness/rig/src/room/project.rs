@@ -5,15 +5,30 @@ use std::path::{Path, PathBuf};
 
 const REPOSITORIES: [&str; 3] = [".git", ".hg", ".jj"];
 const MANIFESTS: [&str; 5] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "Gemfile"];
+/// Files that make a folder a workspace, if they hold this text.
+const WORKSPACES: [(&str, &str); 5] = [
+    ("package.json", "\"workspaces\""),
+    ("pnpm-workspace.yaml", ""),
+    ("Cargo.toml", "[workspace"),
+    ("pyproject.toml", ".workspace]"),
+    ("go.work", ""),
+];
 
-/// The nearest repository; failing that, the outermost folder with a package's manifest; failing that,
-/// the folder itself. The search stops below a shared folder such as the home, which is no project.
+/// The nearest repository; failing that, the nearest workspace of packages, the nearest package, or the
+/// folder itself. The search stops below a shared folder such as the home, which is no project.
 pub fn top(folder: &Path, is_shared: impl Fn(&Path) -> bool) -> Option<PathBuf> {
     let candidates = || folder.ancestors().take_while(|folder| !is_shared(folder));
     let holds = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
     let repository = candidates().find(|folder| holds(folder, &REPOSITORIES));
-    let package = || candidates().filter(|folder| holds(folder, &MANIFESTS)).last();
-    repository.or_else(package).or_else(|| candidates().next()).map(Path::to_owned)
+    let workspace = || candidates().find(|folder| is_workspace(folder));
+    let package = || candidates().find(|folder| holds(folder, &MANIFESTS));
+    repository.or_else(workspace).or_else(package).or_else(|| candidates().next()).map(Path::to_owned)
+}
+
+fn is_workspace(folder: &Path) -> bool {
+    WORKSPACES
+        .iter()
+        .any(|(name, sign)| fs::read_to_string(folder.join(name)).is_ok_and(|text| text.contains(sign)))
 }
 
 /// The project and, for a linked worktree or a submodule, the git folders that it keeps elsewhere.

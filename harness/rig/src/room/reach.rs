@@ -97,8 +97,7 @@ impl Reach {
 
     /// Shows a program, and the installation that it is part of. A bare name is looked up on `PATH`.
     pub fn program(&mut self, program: impl AsRef<Path>) {
-        let needs = tools::needs_of_program(program.as_ref(), &|path| self.is_shared(path));
-        needs.iter().for_each(|path| self.show(path));
+        self.meet(tools::needs_of_program(program.as_ref(), &|path| self.is_shared(path)));
     }
 
     /// Shows the CLI under test. If it is a wrapper script, the room also reaches its folder, the paths
@@ -155,7 +154,7 @@ impl Reach {
     }
 
     /// Named paths that do not exist yet, and are not in a writable folder. The room gets a scratch
-    /// folder for each, and whoever started it must copy them out.
+    /// folder for each, so what is written there must be copied out or reported as lost.
     pub fn new_paths(&self) -> &[PathBuf] {
         &self.new_paths
     }
@@ -175,10 +174,18 @@ impl Reach {
     }
 
     fn tools_on_path(&mut self, more_folders: &[PathBuf]) {
-        let (needs, variables) =
-            tools::needs_of_path(more_folders, &self.homes, &|path| self.is_shared(path));
-        needs.iter().for_each(|path| self.show(path));
-        self.variables.extend(variables);
+        self.meet(tools::needs_of_path(more_folders, &self.homes, &|path| self.is_shared(path)));
+    }
+
+    fn meet(&mut self, needs: tools::Needs) {
+        needs.paths.iter().for_each(|path| self.show(path));
+        for file in needs.credentials.iter().filter(|path| path.is_file()) {
+            // Those of the project itself are its own business.
+            if !matches!(self.layers.over(file), Some((_, Layer::Writable))) {
+                self.hide(file);
+            }
+        }
+        self.variables.extend(needs.variables);
     }
 
     /// A path found in a script's text may be a mere mention, so it opens none of the home's dot files.
@@ -202,10 +209,13 @@ impl Reach {
                 named.starts_with(system) && !self.homes.iter().any(|home| named.starts_with(home))
             });
         if is_off_limits {
-        } else if self.guarded.iter().any(|folder| named.starts_with(folder)) {
+            return;
+        }
+        if self.guarded.iter().any(|folder| named.starts_with(folder)) {
             self.show(named);
         } else if let Some(new) = new {
-            if real.is_dir() && real.parent().is_some() && !self.layers.shows(&real) {
+            if real.is_dir() && real.parent().is_some() && !self.layers.shows(&real) && new.to_str().is_some()
+            {
                 self.layers.0.insert(real, Layer::Scratch);
                 self.new_paths.push(new);
             }

@@ -32,18 +32,27 @@ const LOCATORS: [(&str, &str); 5] = [
     (".local", "PYTHONUSERBASE"),
 ];
 
-type Variables = Vec<(String, OsString)>;
+/// Where an installation may keep a registry's token.
+const CREDENTIALS: [&str; 4] = ["pip.conf", "etc/npmrc", "credentials", "credentials.toml"];
 
-/// A search for the files that some programs need.
+#[derive(Default)]
+pub struct Needs {
+    pub paths: BTreeSet<PathBuf>,
+    /// Files that must stay hidden, though one of `paths` may hold them.
+    pub credentials: Vec<PathBuf>,
+    pub variables: Vec<(String, OsString)>,
+}
+
+/// A search for what some programs need.
 struct Search<'a> {
     is_shared: &'a dyn Fn(&Path) -> bool,
-    needs: BTreeSet<PathBuf>,
+    needs: Needs,
     searched: BTreeSet<PathBuf>,
 }
 
 /// A bare name is looked up on `PATH`.
-pub fn needs_of_program(program: &Path, is_shared: &dyn Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
-    let mut search = Search { is_shared, needs: BTreeSet::new(), searched: BTreeSet::new() };
+pub fn needs_of_program(program: &Path, is_shared: &dyn Fn(&Path) -> bool) -> Needs {
+    let mut search = Search { is_shared, needs: Needs::default(), searched: BTreeSet::new() };
     let found = match program.is_absolute() {
         true => Some(program.to_owned()),
         false => {
@@ -63,14 +72,16 @@ pub fn needs_of_path(
     more_folders: &[PathBuf],
     homes: &[PathBuf],
     is_shared: &dyn Fn(&Path) -> bool,
-) -> (BTreeSet<PathBuf>, Variables) {
-    let mut search = Search { is_shared, needs: BTreeSet::new(), searched: BTreeSet::new() };
-    let mut variables =
-        Vec::from_iter(CHOICES.iter().filter_map(|&name| Some((name.into(), std::env::var_os(name)?))));
+) -> Needs {
+    let mut search = Search { is_shared, needs: Needs::default(), searched: BTreeSet::new() };
+    search
+        .needs
+        .variables
+        .extend(CHOICES.iter().filter_map(|&name| Some((name.into(), std::env::var_os(name)?))));
     let folders = path_folders();
     for folder in folders.iter().chain(more_folders).filter(|folder| !is_packaged(folder) && folder.is_dir())
     {
-        search.needs.insert(folder.clone());
+        search.needs.paths.insert(folder.clone());
         search.installation(folder);
         let links = entries(folder).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         for link in links.map(|link| link.path()) {
@@ -83,21 +94,19 @@ pub fn needs_of_path(
         }
         let prefix = folder.parent().unwrap_or(folder);
         let locator = LOCATORS.iter().find(|(name, _)| prefix.ends_with(name));
-        variables.extend(locator.map(|(_, variable)| (variable.to_string(), prefix.into())));
+        search.needs.variables.extend(locator.map(|(_, variable)| (variable.to_string(), prefix.into())));
     }
     if let Some(folder) = folders.iter().find(|folder| folder.join("cargo").exists()) {
         let beside = folder.parent().filter(|prefix| prefix.ends_with(".cargo")).and_then(Path::parent);
-        variables.extend(
-            search.rust(&Vec::from_iter(beside.into_iter().chain(homes.iter().map(PathBuf::as_path)))),
-        );
+        search.rust(&Vec::from_iter(beside.into_iter().chain(homes.iter().map(PathBuf::as_path))));
     }
-    (search.needs, variables)
+    search.needs
 }
 
 impl Search<'_> {
     fn program(&mut self, path: &Path) {
         let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else { return };
-        self.needs.insert(path.to_owned());
+        self.needs.paths.insert(path.to_owned());
         // A virtualenv's interpreter is a link, and both ends are installations.
         for file in [path, &real].into_iter().filter(|file| !is_packaged(file)) {
             let is_npm = |folder: &&Path| folder.ends_with("node_modules");
@@ -108,7 +117,7 @@ impl Search<'_> {
                 .last()
                 .or_else(|| file.ancestors().skip(1).take(4).find(is_unpacked))
             {
-                Some(package) => drop(self.needs.insert(package.to_owned())),
+                Some(package) => drop(self.needs.paths.insert(package.to_owned())),
                 None => self.installation(file.parent().unwrap_or(file)),
             }
         }
@@ -117,7 +126,7 @@ impl Search<'_> {
             let own = format!("{}-", real.file_name().unwrap_or_default().display());
             let resources =
                 entries(prefix).filter(|entry| entry.file_name().to_string_lossy().starts_with(&own));
-            self.needs.extend(resources.map(|entry| entry.path()));
+            self.needs.paths.extend(resources.map(|entry| entry.path()));
         }
     }
 
@@ -138,7 +147,14 @@ impl Search<'_> {
             false => PARTS.contains(&name) || (is_go && ["go.env", "VERSION", "pkg", "src"].contains(&name)),
         };
         let parts = entries(prefix).filter(|entry| entry.file_name().to_str().is_some_and(is_needed));
-        self.needs.extend(parts.map(|entry| entry.path()));
+        self.needs.paths.extend(parts.map(|entry| entry.path()));
+        // A version manager holds whole installations: `versions/V`, `versions/V/envs/E`, `installs/TOOL/V`.
+        let inside = |folder: PathBuf| entries(&folder).map(|entry| entry.path());
+        let envs =
+            inside(prefix.join("versions")).flat_map(|version| inside(version.join("envs")).chain([version]));
+        for installed in envs.chain(inside(prefix.join("installs")).flat_map(inside)).chain([prefix.into()]) {
+            self.needs.credentials.extend(CREDENTIALS.map(|name| installed.join(name)));
+        }
         let virtualenv = fs::read_to_string(prefix.join("pyvenv.cfg")).unwrap_or_default();
         if let Some(base) = virtualenv.lines().find_map(|line| line.strip_prefix("home = ")) {
             self.installation(Path::new(base));
@@ -146,8 +162,8 @@ impl Search<'_> {
     }
 
     /// Toolchains and downloaded crates, at their usual paths so that nothing is built again.
-    fn rust(&mut self, homes: &[&Path]) -> Variables {
-        let mut variables = vec![("CARGO_NET_OFFLINE".to_owned(), "true".into())];
+    fn rust(&mut self, homes: &[&Path]) {
+        self.needs.variables.push(("CARGO_NET_OFFLINE".to_owned(), "true".into()));
         let kept = [
             ("RUSTUP_HOME", ".rustup", ["toolchains", "settings.toml", "update-hashes"]),
             ("CARGO_HOME", ".cargo", ["registry", "git", "config.toml"]),
@@ -156,12 +172,12 @@ impl Search<'_> {
             let usual = homes.iter().map(|home| home.join(name));
             let mut candidates = std::env::var_os(variable).map(PathBuf::from).into_iter().chain(usual);
             let Some(folder) = candidates.find(|folder| folder.is_dir()) else { continue };
-            self.needs.extend(
+            self.needs.paths.extend(
                 parts.map(|part| folder.join(part)).into_iter().filter(|path| !may_hold_secret(path)),
             );
-            variables.push((variable.to_owned(), folder.into()));
+            self.needs.credentials.extend(CREDENTIALS.map(|name| folder.join(name)));
+            self.needs.variables.push((variable.to_owned(), folder.into()));
         }
-        variables
     }
 }
 

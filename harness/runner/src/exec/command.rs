@@ -103,12 +103,11 @@ impl UserCommand {
             words: self.words.clone(),
             script: self.script.clone(),
             variables,
-            new_paths: reach.new_paths().to_vec(),
         };
         let failed = |error| Failure::unmeasured(format!("cannot run a room: {error}"));
         let (mut room, socket) = start(room, &job).map_err(failed)?;
         let (evidence, status) = signals::ignoring_keyboard(|| {
-            (keep_files(&socket, &job.new_paths, artifacts, progress), room.wait())
+            (keep_files(&socket, reach.new_paths(), artifacts, progress), room.wait())
         });
         Ok(Ran { status: processes::shell_status(status.map_err(failed)?), evidence })
     }

@@ -23,6 +23,8 @@ use super::job::{EVIDENCE, ExecJob, INTERRUPTED, NEW};
 use crate::job::end_with_parent;
 use crate::table::Table;
 
+/// The folder in the room where evidence waits to be sent.
+const SAVED: &str = "saved";
 /// How many lost files are named.
 const LISTED: usize = 5;
 
@@ -37,7 +39,7 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     BufReader::new(&socket).read_line(&mut line)?;
     let mut job: ExecJob = serde_json::from_str(&line)?;
 
-    let (saved, temporary) = (room.root().join("saved"), room.root().join("tmp"));
+    let (saved, temporary) = (room.root().join(SAVED), room.root().join("tmp"));
     job.setup.evidence = Some(saved.clone());
     let (row, release) = (table.find(&job.provider)?, job.setup.release.to_string());
     let lab = Lab::build(room, row.stage, job.setup)?;
@@ -66,31 +68,47 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     };
     processes::end_all();
 
-    let mut archive = tar::Builder::new(BufWriter::new(&socket));
+    let has_failed = status != 0 && status != INTERRUPTED;
+    let evidence = (has_failed && lab.save_evidence(true).is_ok()).then_some(&*saved);
+    match send_files(room, &before, evidence, &socket) {
+        // Nobody is left to tell if the parent has gone.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot keep the command's files")
+        }
+        _ => Ok(status),
+    }
+}
+
+/// Sends the named files that were not there `before`, and the evidence. Reports other new files as lost.
+fn send_files(
+    room: &Room,
+    before: &BTreeSet<PathBuf>,
+    evidence: Option<&Path>,
+    socket: &File,
+) -> io::Result<()> {
+    let mut archive = tar::Builder::new(BufWriter::new(socket));
     archive.follow_symlinks(false);
-    let mut lost = BTreeSet::new();
-    for path in room.scratch_files().difference(&before) {
-        let is_kept = job.new_paths.iter().any(|new| path.starts_with(new))
-            && add(&mut archive, path, Path::new(NEW).join(path.strip_prefix("/")?))?;
+    let (new_paths, mut lost) = (room.written_new_paths(), BTreeSet::new());
+    for path in room.scratch_files().difference(before) {
+        let is_named = new_paths.iter().any(|new| path.starts_with(new));
+        let is_kept = is_named && add(&mut archive, NEW, Path::new("/"), path)?;
         if !is_kept && path.is_file() {
             lost.insert(path.clone());
         }
     }
     report(&lost);
-    if status != 0 && status != INTERRUPTED && lab.save_evidence(true).is_ok() {
-        let copy_of_itself = saved.join("root/saved");
-        for entry in
-            WalkDir::new(&saved).into_iter().filter_entry(|entry| entry.path() != copy_of_itself).flatten()
-        {
-            add(&mut archive, entry.path(), Path::new(EVIDENCE).join(entry.path().strip_prefix(&saved)?))?;
+    if let Some(folder) = evidence {
+        let copy_of_itself = folder.join("root").join(SAVED);
+        for entry in WalkDir::new(folder).into_iter().filter_entry(|entry| entry.path() != copy_of_itself) {
+            add(&mut archive, EVIDENCE, folder, entry?.path())?;
         }
     }
-    archive.into_inner()?.flush()?;
-    Ok(status)
+    archive.into_inner()?.flush()
 }
 
-/// Returns whether the path is something that can be sent.
-fn add(archive: &mut tar::Builder<impl Write>, path: &Path, name: PathBuf) -> io::Result<bool> {
+/// Adds `path` with `label` in place of `base`. Returns whether it is something that can be sent.
+fn add(archive: &mut tar::Builder<impl Write>, label: &str, base: &Path, path: &Path) -> io::Result<bool> {
+    let name = Path::new(label).join(path.strip_prefix(base).map_err(io::Error::other)?);
     let can_send = path.is_symlink() || path.is_dir() || (path.is_file() && File::open(path).is_ok());
     can_send.then(|| archive.append_path_with_name(path, name)).transpose().map(|sent| sent.is_some())
 }

@@ -28,5 +28,4 @@ pub struct ExecJob {
     pub words: Vec<OsString>,
     pub script: String,
     pub variables: Vec<(String, OsString)>,
-    pub new_paths: Vec<PathBuf>,
 }
