@@ -86,6 +86,13 @@ fn a_test_can_load_a_script_release_a_hold_and_read_the_requests() {
 }
 
 #[test]
+fn a_prompt_that_no_scripted_turn_matches_is_reported() {
+    let scratch = Scratch::new();
+    scratch.write("turns.toml", "[[turn]]\nwhen = 'build'\nsteps = [{ say = 'Built.' }]\n");
+    exec(&scratch, "--script turns.toml", "ask biuld").says("no scripted turn matched the prompt \"biuld\"");
+}
+
+#[test]
 fn a_mistake_in_a_script_names_the_line_and_runs_nothing() {
     let scratch = Scratch::new();
     scratch.write("turns.toml", "[[turn]]\nsteps = [\n  { sey = 'hello' },\n]\n");

@@ -211,6 +211,9 @@ fn the_home_is_closed_from_within_it_from_above_it_and_to_a_mere_mention() {
         let prompt = format!("delete '{}'", scratch.path("home/notes").display());
         Outcome::of(exec.arg(scratch.path("home")).arg(prompt)).exits(0);
     }
+    scratch.write("home/.claude/hook.js", "");
+    let beside = format!("exec {TARGET} -- sh -c 'ls .claude' .claude/hook.js");
+    assert_eq!(Outcome::of(&mut as_user(&scratch, "home", &beside)).exits(0).stdout, "hook.js\n");
     let named = Outcome::of(&mut as_user(&scratch, "home", &format!("exec {TARGET} -- cp notes/diary copy")));
     named.exits(0).says("is not a project");
     assert_eq!(scratch.read("home/copy"), "planted-at-home\n");

@@ -18,6 +18,8 @@ use super::layers::{Layer, Layers};
 /// While the room is built, the machine's root and the room's are side by side under these names.
 const OLD: &str = "/old";
 const NEW: &str = "/new";
+/// An empty file beside them, which covers the files that are hidden.
+const EMPTY: &str = "/empty";
 
 const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS: [(&str, &str); 5] = [
@@ -52,7 +54,7 @@ pub fn build(layers: &Layers) -> Result<()> {
             Layer::Writable => bind(&old, &new),
             Layer::ReadOnly => bind(&old, &new).and_then(|()| make_read_only(&new, libc::AT_RECURSIVE)),
             Layer::Hidden if old.is_dir() => empty_folder(&new, c"mode=755").map(|()| read_only.push(new)),
-            Layer::Hidden => bind(&under(OLD, "/dev/null"), &new),
+            Layer::Hidden => bind(Path::new(EMPTY), &new).map(|()| read_only.push(new)),
         };
         added.with_context(|| format!("cannot set up {} in the room", path.display()))?;
     }
@@ -72,6 +74,7 @@ fn set_roots_side_by_side() -> io::Result<()> {
     empty_folder(Path::new("/tmp"), c"mode=755")?;
     fs::create_dir(under("/tmp", OLD))?;
     pivot_root("/tmp", under("/tmp", OLD))?;
+    File::create_new(EMPTY)?;
     empty_folder(Path::new(NEW), c"mode=755")
 }
 

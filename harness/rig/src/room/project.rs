@@ -57,8 +57,9 @@ pub fn virtualenvs(folder: &Path) -> [PathBuf; 2] {
     [".venv/bin", "venv/bin"].map(|name| folder.join(name))
 }
 
-/// The folder from which a script imports its other files.
-pub fn imports_of(script: &Path) -> Option<&Path> {
-    let imports = ["py", "js", "mjs", "cjs", "ts", "rb"].contains(&script.extension()?.to_str()?);
-    script.parent().filter(|_| imports)
+/// Whether a script is in a language that looks for its other files beside it.
+pub fn imports_its_neighbours(script: &Path) -> bool {
+    script
+        .extension()
+        .is_some_and(|ending| ["py", "js", "mjs", "cjs", "ts", "rb"].iter().any(|known| ending == *known))
 }

@@ -106,11 +106,12 @@ impl Reach {
         self.program(executable);
         if let Some(script) = tools::script_text(executable) {
             self.tools_on_path(&[]);
-            executable
-                .canonicalize()
-                .iter()
-                .flat_map(|real| real.parent())
-                .for_each(|folder| self.show(folder));
+            let real = executable.canonicalize().unwrap_or_default();
+            // The launcher that npm installs is the vendor's, so the paths in it are not the user's.
+            if real.iter().any(|name| name == "node_modules") {
+                return;
+            }
+            self.show_folder_of(&real);
             names::in_text(&script).iter().for_each(|path| self.open_named(path, true));
         }
     }
@@ -198,13 +199,10 @@ impl Reach {
         let new =
             path.strip_prefix(existing).ok().and_then(|rest| rest.iter().next()).map(|name| real.join(name));
         let named = new.as_ref().unwrap_or(&real);
-        let is_dot_file = |home: &PathBuf| {
-            named.strip_prefix(home).is_ok_and(|rest| rest.as_os_str().as_bytes().starts_with(b"."))
-        };
         let is_off_limits = is_virtual(existing)
             || is_virtual(named)
             || self.is_shared(named)
-            || (is_in_text && self.homes.iter().any(is_dot_file))
+            || (is_in_text && self.dot_entry(named).is_some())
             || SYSTEM.iter().any(|system| {
                 named.starts_with(system) && !self.homes.iter().any(|home| named.starts_with(home))
             });
@@ -220,9 +218,25 @@ impl Reach {
                 self.new_paths.push(new);
             }
         } else if real.is_dir() || real.is_file() {
-            project::imports_of(&real).into_iter().for_each(|folder| self.show(folder));
+            if project::imports_its_neighbours(&real) {
+                self.show_folder_of(&real);
+            }
             self.layers.0.insert(real, Layer::Writable);
         }
+    }
+
+    /// Unless that is a folder such as `~/.tool`, where a tool keeps its login too.
+    fn show_folder_of(&mut self, script: &Path) {
+        if let Some(folder) = script.parent().filter(|folder| self.dot_entry(folder) != Some(folder)) {
+            self.show(folder);
+        }
+    }
+
+    /// The dot file or dot folder of a home that `path` is, or is in.
+    fn dot_entry<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let entry =
+            path.ancestors().find(|entry| self.homes.iter().any(|home| entry.parent() == Some(home)))?;
+        entry.file_name()?.as_bytes().starts_with(b".").then_some(entry)
     }
 
     /// Whether a folder holds far more than one project or one installation.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pinspike_kit::text::printable;
+use pinspike_kit::text::{clip, printable};
 use pinspike_lab::Lab;
 use pinspike_rig::model::Script;
 use pinspike_rig::room::{Room, processes, signals};
@@ -67,6 +67,12 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
         }
     };
     processes::end_all();
+    for prompt in lab.model().unmatched() {
+        eprintln!("no scripted turn matched the prompt {:?}", clip(&prompt, 200));
+    }
+    if let Err(fault) = lab.model().verify() {
+        eprintln!("{}", printable(&fault.to_string()));
+    }
 
     let has_failed = status != 0 && status != INTERRUPTED;
     let evidence = (has_failed && lab.save_evidence(true).is_ok()).then_some(&*saved);
