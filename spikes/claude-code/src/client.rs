@@ -52,6 +52,10 @@ impl Client for ClaudeCodeClient {
         offers(request, "StructuredOutput").then(|| ToolCall::new("StructuredOutput", output.clone()))
     }
 
+    fn is_injected(&self, text: &str) -> bool {
+        text.starts_with("<system-reminder>")
+    }
+
     fn side_answer(&self, request: &Request) -> Option<String> {
         let asks = |mark| request.user_texts().next_back().is_some_and(|text| text.contains(mark));
         if asks("TEXT ONLY") && asks("</summary>") {
@@ -82,6 +86,6 @@ fn is_own_query(request: &Request) -> bool {
     let from_claude_code = request.headers.get("x-app").is_some_and(|app| app.as_bytes().starts_with(b"cli"));
     let mut messages = request.body["messages"].as_array().into_iter().flatten();
     let has_context = messages.any(|message| message["role"] == "system")
-        || request.user_texts().any(|text| text.starts_with("<system-reminder>"));
+        || request.user_texts().any(|text| ClaudeCodeClient.is_injected(text));
     from_claude_code && tools(request).next().is_none() && !has_context
 }

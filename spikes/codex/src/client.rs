@@ -28,6 +28,11 @@ impl Client for CodexClient {
         true
     }
 
+    /// A subagent's answer, in its earlier and its later form.
+    fn is_injected(&self, text: &str) -> bool {
+        text.starts_with("<subagent_notification>") || text.starts_with("Message Type: FINAL_ANSWER")
+    }
+
     /// A user's own schema may have a title too, but Codex asks from a thread of its own.
     fn side_answer(&self, request: &Request) -> Option<String> {
         request.body["text"]["format"]["schema"]["properties"].get("title")?;

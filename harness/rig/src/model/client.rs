@@ -27,6 +27,12 @@ pub trait Client: Sync {
         None
     }
 
+    /// Whether the CLI wrote this text in the user's name in the course of a turn. Such a text is no
+    /// new prompt, unless a turn's trigger names it.
+    fn is_injected(&self, _text: &str) -> bool {
+        false
+    }
+
     /// The answer to a request that is no part of the conversation, such as one for a title.
     fn side_answer(&self, _request: &Request) -> Option<String> {
         None

@@ -32,7 +32,7 @@ fn try_answer(shared: &Arc<Shared>, http: HttpRequest) -> Result<HttpResponse> {
     let mut state = shared.state();
     state.requests.push(Arc::clone(&request));
     let serial = state.requests.len() as u64;
-    let plan = side_answer.map_or_else(|| state.plan(&request), Plan::saying);
+    let plan = side_answer.map_or_else(|| state.plan(client, &request), Plan::saying);
     drop(state);
 
     let parts = plan.steps.iter().filter_map(|step| part(client, step, &request).transpose());

@@ -17,7 +17,7 @@ pub(super) struct Route {
 pub(super) struct Position {
     /// Tool outputs. This is the number of the response that is due.
     pub outputs: usize,
-    /// Texts in the user's name.
+    /// Texts in the user's name, apart from those known to be injected.
     pub user_texts: usize,
     /// Messages that the CLI kept from a response that was cut short.
     pub kept_messages: usize,
@@ -38,6 +38,7 @@ impl Route {
 pub(super) fn route<'a>(
     items: &[Item],
     routes: impl IntoIterator<Item = (usize, &'a Route)>,
+    is_injected: impl Fn(&str) -> bool,
 ) -> Option<(usize, Position)> {
     let mut routes = Vec::from_iter(routes);
     let mut position = Position::default();
@@ -52,13 +53,16 @@ pub(super) fn route<'a>(
                 position.kept_messages += usize::from(position.outputs == 0);
             }
             Item::User(text) => {
-                let matching = routes
-                    .iter()
-                    .filter(|(_, route)| text.contains(&route.trigger) && !route.was_left(position));
+                let injected = is_injected(text);
+                let matching = routes.iter().filter(|(_, route)| {
+                    text.contains(&route.trigger)
+                        && !(injected && route.trigger.is_empty())
+                        && !route.was_left(position)
+                });
                 if let Some((key, _)) = matching.max_by_key(|(_, route)| route.trigger.len()) {
                     return Some((*key, position));
                 }
-                position.user_texts += 1;
+                position.user_texts += usize::from(!injected);
                 before_call = false;
             }
             Item::Assistant(_) | Item::System(_) => {}
@@ -87,7 +91,8 @@ mod tests {
             Route { trigger: "two".into(), ..Route::default() },
         ];
         let items: Vec<_> = conversation.split(' ').map(item).collect();
-        route(&items, routes.iter().enumerate()).map(|(key, position)| (key, position.outputs))
+        route(&items, routes.iter().enumerate(), |text| text == "injected")
+            .map(|(key, position)| (key, position.outputs))
     }
 
     #[test]
@@ -121,7 +126,21 @@ mod tests {
     fn a_message_from_before_a_cut_does_not_end_its_own_turn() {
         assert_eq!(routed("u:one a:cut", &[]), Some((0, 0)));
         assert_eq!(routed("u:one a:cut u:go-on c o", &[(0, 1)]), Some((0, 1)));
+        assert_eq!(routed("u:one a:cut u:injected", &[(0, 0)]), Some((0, 0)));
+        assert_eq!(routed("u:one a:cut u:unscripted", &[(0, 0)]), None);
         assert_eq!(routed("u:two a:cut", &[]), None);
         assert_eq!(routed("u:one a:cut a:done u:unscripted", &[(0, 0)]), None);
+    }
+
+    #[test]
+    fn an_injected_text_does_not_restart_a_turn_that_matches_any_prompt() {
+        let items = [
+            Item::User("go".into()),
+            Item::Call("tool".into()),
+            Item::Output(String::new()),
+            Item::User("note".into()),
+        ];
+        let (_, position) = route(&items, [(0, &Route::default())], |text| text == "note").unwrap();
+        assert_eq!(position.outputs, 1);
     }
 }

@@ -121,13 +121,14 @@ impl State {
     }
 
     /// Decides the answer to a request of the conversation, and moves its turn on.
-    pub fn plan(&mut self, request: &Arc<Request>) -> Plan {
+    pub fn plan(&mut self, client: &dyn Client, request: &Arc<Request>) -> Plan {
         let plain = Plan { pace: self.pace, ..Plan::saying(PLAIN_ANSWER) };
         let live = self.turns.iter().enumerate().filter(|(_, turn)| !turn.retired);
-        let Some((index, position)) =
-            routing::route(&request.items, live.map(|(index, turn)| (index, &turn.route)))
+        let routes = live.map(|(index, turn)| (index, &turn.route));
+        let Some((index, position)) = routing::route(&request.items, routes, |text| client.is_injected(text))
         else {
-            let prompt = request.user_texts().next_back().unwrap_or_default().to_owned();
+            let prompt =
+                request.user_texts().rfind(|text| !client.is_injected(text)).unwrap_or_default().to_owned();
             if !self.turns.is_empty() && !self.unmatched.contains(&prompt) {
                 self.unmatched.push(prompt);
             }
