@@ -19,7 +19,8 @@ lint() {
   mypy --strict --cache-dir target/mypy "${python[@]}"
 
   tsc --project ci
-  biome ci --indent-style=space --line-width=120 harness/runner/src/render/report/report.js ci/report.test.mjs
+  tsc --project ci/tsconfig.node.json
+  biome ci --indent-style=space --line-width=120 harness/runner/src/render/report/report.js ci/*.mjs
   shellcheck .ci/run ci/*.sh
   actionlint ci/workflows/*.yml harness/cli/src/commands/init-workflow.yml
 }
@@ -40,6 +41,13 @@ example() (
   pinspike exec codex -- python3 -B -m unittest
 )
 
+# The model's stand-in, with each service's official SDK as its client.
+sdks() {
+  cargo build --locked --quiet
+  pinspike exec codex -- node --test ci/responses.test.mjs
+  pinspike exec claude-code -- node --test ci/messages.test.mjs
+}
+
 browser() {
   cargo build --locked --quiet
   node --test ci/report.test.mjs
@@ -49,7 +57,7 @@ installs() {
   ci/install.sh
 }
 
-[ $# -gt 0 ] || set -- lint example browser installs tests
+[ $# -gt 0 ] || set -- lint example sdks browser installs tests
 for step; do
   echo "== $step"
   "$step"

@@ -13,4 +13,5 @@ mod registry;
 mod repin;
 mod rooms;
 mod scratch;
+mod stand_in;
 mod wrappers;
