@@ -1,4 +1,4 @@
-//! No payload or tool input makes a parser panic, invent a path, or pass an edit as touching nothing.
+//! No payload or tool input makes a parser panic, report a path that a gate could misread, or pass an edit as touching nothing.
 #![no_main]
 
 use std::collections::BTreeMap;
@@ -49,7 +49,12 @@ fn check<'a>(hooks: &dyn Hooks, payloads: impl Iterator<Item = &'a Value>, input
         strings(&mut payload).for_each(|text| input.clone_into(text));
         let Ok(call) = hooks.parse(payload.to_string().as_bytes()) else { continue };
         let paths: Vec<_> = call.edits.iter().chain(&call.deletes).filter_map(|path| path.to_str()).collect();
-        assert!(paths.iter().all(|path| !path.is_empty() && input.contains(path)), "{call:?}");
-        assert_eq!(call.operation == HookOperation::Edit, !paths.is_empty(), "{call:?}");
+        assert!(paths.iter().all(|path| is_plain(path)), "{call:?}");
+        assert!(call.operation != HookOperation::Edit || !paths.is_empty(), "{call:?}");
     }
+}
+
+fn is_plain(path: &str) -> bool {
+    let rest = path.strip_prefix('/').unwrap_or(path).trim_start_matches("../");
+    rest.split('/').all(|part| !["", ".", ".."].contains(&part))
 }

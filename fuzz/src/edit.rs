@@ -16,21 +16,22 @@ pub fn seeds(files: impl Iterator<Item = String>) -> impl Iterator<Item = String
 pub fn check<F: Settings>(input: &[u8], parse: fn(&str) -> Option<F>, text: fn(&F) -> &str) {
     let Some((&[choice, ref picks @ ..], rest)) = input.split_first_chunk::<HEADER>() else { return };
     let Some(mut file) = str::from_utf8(rest).ok().and_then(parse) else { return };
-    let (before, mut expected) = (text(&file).to_owned(), file.value(&[]).unwrap().clone());
+    let Ok(Some(mut expected)) = file.value(&[]) else { return };
+    let before = text(&file).to_owned();
     let (keys, value) = (keys(&expected, picks), value(choice));
     let keys: Vec<_> = keys.iter().map(String::as_str).collect();
-    let is_new = file.value(&keys).is_none();
-    let had_empty_holder = (0..keys.len()).any(|depth| file.value(&keys[..depth]) == Some(&json!({})));
+    let is_new = !file.value(&keys).is_ok_and(|old| old.is_some());
+    let had_empty_holder = (0..keys.len()).any(|depth| file.value(&keys[..depth]).ok() == Some(Some(json!({}))));
 
-    if let Err(error) = file.put(&keys, value.as_ref()) {
+    if let Err(error) = file.put(&keys[..keys.len() - 1], &[(keys[keys.len() - 1], value.as_ref())]) {
         // JSON's readers differ on which of two equal keys counts.
         assert!(error.to_string().ends_with("is given twice"), "{keys:?}: {error}");
         return;
     }
     let after = text(&file);
     let reread = parse(after).expect("the result parses");
-    assert_eq!(reread.value(&keys), value.as_ref(), "{keys:?} in\n{after}");
-    let mut found = reread.value(&[]).unwrap().clone();
+    assert_eq!(reread.value(&keys).unwrap(), value, "{keys:?} in\n{after}");
+    let mut found = reread.value(&[]).unwrap().unwrap();
     [&mut expected, &mut found].into_iter().for_each(|data| prune(data, &keys));
     assert_eq!(found, expected, "more than {keys:?} changed:\n{after}");
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Installation, Result};
+use crate::{Error, Installation, Result};
 
 /// Login status and logout.
 pub trait Auth {
@@ -65,7 +65,9 @@ pub trait PendingLogin: Send {
     fn prompt(&self) -> &LoginPrompt;
 
     /// Passes on a code that the user pasted. A device-code flow refuses.
-    fn submit_code(&mut self, code: &str) -> Result<()>;
+    fn submit_code(&mut self, _code: &str) -> Result<()> {
+        Err(Error::pasted_code())
+    }
 
     /// Waits for the one end of the flow: the new status, or a refusal for a denial or expiry.
     fn finish(self: Box<Self>) -> Result<AuthStatus>;

@@ -8,9 +8,9 @@ use crate::{Installation, Result};
 
 /// The models that a CLI offers.
 pub trait Catalog {
-    /// Asks the binary, waiting at most `patience`. Any failure of the binary gives the fallback,
-    /// unless it outlasts an [`Installation::deadline`] that is no longer than `patience`.
-    fn models(&self, cli: &Installation, patience: Duration) -> Result<Models>;
+    /// Asks the binary, waiting at most `limit`. Any failure of the binary gives the fallback,
+    /// unless it outlasts an [`Installation::deadline`] that is no longer than `limit`.
+    fn models(&self, cli: &Installation, limit: Duration) -> Result<Models>;
 }
 
 /// A list of models, the default first.

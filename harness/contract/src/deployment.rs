@@ -38,9 +38,6 @@ pub struct Diagnosis {
     /// Faults, such as a hook that cannot fire.
     #[serde(default)]
     pub problems: Vec<String>,
-    /// Whether the credentials are in date.
-    #[serde(default)]
-    pub credentials: Credentials,
 }
 
 /// Whether the user has approved one hook.
@@ -66,13 +63,4 @@ pub enum HookTrust {
     Unknown,
     /// An approval is stored for a hook that is gone.
     Orphaned,
-}
-
-/// The verdict on a home's credentials.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Credentials {
-    /// The CLI stores nothing from which their freshness follows.
-    #[default]
-    #[serde(rename = "n/a")]
-    NotApplicable,
 }

@@ -77,6 +77,4 @@ pub struct Capabilities {
 pub enum LoginFlow {
     /// The host shows a URL and a code, which the user enters in a browser.
     DeviceCode,
-    /// The host shows a URL, and the user pastes back the code that it gives.
-    PasteCode,
 }

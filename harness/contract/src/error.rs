@@ -89,6 +89,14 @@ impl Error {
         Self::Refused { reason, message: message.into() }
     }
 
+    /// The refusal of a code that is pasted into a device-code login.
+    pub fn pasted_code() -> Self {
+        Self::refused(
+            Refusal::PastedCode,
+            "a device-code login takes no pasted code; enter it in the browser",
+        )
+    }
+
     /// An unusable file.
     pub fn invalid(path: impl Into<PathBuf>, line: Option<usize>, cause: impl Into<String>) -> Self {
         Self::Invalid { path: path.into(), line, cause: cause.into() }

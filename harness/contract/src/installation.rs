@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use semver::Version;
 
-use crate::{Error, Identity, Result};
+use crate::{Error, Result};
 
 /// One installed CLI and the config home it runs in.
 #[derive(Debug, Clone)]
@@ -112,6 +112,23 @@ impl Installation {
     pub fn identity(&self) -> Identity {
         self.identity
     }
+}
+
+/// How a CLI is found on a machine, and recognised.
+#[derive(Debug, Clone, Copy)]
+pub struct Identity {
+    /// The provider's id, as in a profile's `agent`.
+    pub id: &'static str,
+    /// The CLI's name, for people.
+    pub title: &'static str,
+    /// The executable's name on `PATH`.
+    pub command: &'static str,
+    /// The variable that moves the config home.
+    pub home_variable: &'static str,
+    /// The config home's place under the user's home when that variable is unset.
+    pub default_home: &'static str,
+    /// The release named by the output of `--version`; `None` if that is some other program's.
+    pub release: fn(&str) -> Option<Version>,
 }
 
 impl Identity {

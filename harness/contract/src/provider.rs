@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use semver::Version;
-
 use crate::{
-    Auth, Catalog, Deployer, Description, Hooks, Installation, Intent, Login, Meter, Recipe, Result, Seed,
-    Spawn, Transcript, TurnState,
+    Auth, Catalog, Deployer, Description, Hooks, Identity, Installation, Intent, Login, Meter, Recipe,
+    Result, Seed, Spawn, Transcript, TurnState,
 };
 
 /// The adapter for one coding-agent CLI.
@@ -65,21 +63,4 @@ pub trait Provider: Send + Sync {
     fn deployer(&self) -> Option<&dyn Deployer> {
         None
     }
-}
-
-/// How a CLI is found on a machine, and recognised.
-#[derive(Debug, Clone, Copy)]
-pub struct Identity {
-    /// The provider's id, as in a profile's `agent`.
-    pub id: &'static str,
-    /// The CLI's name, for people.
-    pub title: &'static str,
-    /// The executable's name on `PATH`.
-    pub command: &'static str,
-    /// The variable that moves the config home.
-    pub home_variable: &'static str,
-    /// The config home's place under the user's home when that variable is unset.
-    pub default_home: &'static str,
-    /// The release named by the output of `--version`; `None` if that is some other program's.
-    pub release: fn(&str) -> Option<Version>,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// How a session should start. The default is the CLI's own posture, with no prompt.
+/// How a session should start. The default is the CLI's own settings, with no prompt.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Spawn {
     /// Never ask for approval and use no sandbox: the host isolates the session.

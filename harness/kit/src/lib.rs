@@ -8,7 +8,7 @@ pub mod keys;
 pub mod mistakes;
 pub mod process;
 pub mod profiles;
-mod surrogates;
+pub mod surrogates;
 pub mod text;
 pub mod transcript;
 pub mod workspace;

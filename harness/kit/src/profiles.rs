@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use toml_edit::Document;
 
 use crate::edit::Step::{self, Index, Key};
-use crate::mistakes::without_values;
+use crate::mistakes::toml_error;
 use crate::text::line_at;
 use pinspike_contract::{Billing, Error, Hook, Profile, Rate, Result};
 
@@ -51,10 +51,8 @@ impl Profiles {
     /// Reads a file of profiles. Paths in it start from its folder, or from `~`.
     pub fn load(path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
-        let file: File = toml_edit::de::from_str(&text).map_err(|error| {
-            let line = error.span().map(|span| line_at(&text, span.start));
-            Error::invalid(path, line, without_values(error.message()))
-        })?;
+        let file: File = toml_edit::de::from_str(&text)
+            .map_err(|error| toml_error(path, &text, error.message(), error.span()))?;
         let source = std::path::absolute(path).map_err(Error::io("resolve", path))?;
         let profiles = file.profiles.into_iter().map(|(name, declared)| declared.resolve(name, &source));
         Ok(Self { profiles: profiles.collect::<Result<_>>()?, source })

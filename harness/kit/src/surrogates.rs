@@ -2,8 +2,18 @@
 
 use std::borrow::Cow;
 
+use serde::de::DeserializeOwned;
+
+/// Parses `json`, in which half of an emoji is U+FFFD.
+pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(&mended(json))
+}
+
 /// `json` with each such escape as that of U+FFFD. Every offset stays the same.
-pub(super) fn mended(json: &[u8]) -> Cow<'_, [u8]> {
+pub fn mended(json: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memmem::find(json, br"\u").is_none() {
+        return Cow::Borrowed(json);
+    }
     let unit_at = |start: usize| {
         let digits = json.get(start..start + 6)?.strip_prefix(br"\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
@@ -25,27 +35,9 @@ pub(super) fn mended(json: &[u8]) -> Cow<'_, [u8]> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
-    use crate::edit::Step::Key;
-    use crate::edit::json::JsonFile;
-    use crate::hook::Payload;
-
-    const CUT: &str = r#""\ud83d \ud83d\ude42 \\ud83d \ude42""#;
-
     #[test]
-    fn a_payload_with_half_an_emoji_is_read() {
-        let payload = format!(r#"{{"hook_event_name":"E","tool_name":"T","tool_input":{{"text":{CUT}}}}}"#);
-        assert_eq!(
-            Payload::parse(payload.as_bytes()).unwrap().input("text").unwrap(),
-            "\u{fffd} 🙂 \\ud83d \u{fffd}"
-        );
-    }
-
-    #[test]
-    fn a_file_with_half_an_emoji_is_edited_and_keeps_it() {
-        let mut file = JsonFile::parse("file".as_ref(), format!("{{{CUT}:{CUT}}}")).unwrap();
-        file.set(&[Key("new")], &json!(1)).unwrap();
-        assert_eq!(file.text(), format!("{{{CUT}:{CUT},\"new\":1}}"));
+    fn only_a_lone_half_is_replaced() {
+        let text: String = super::from_json(br#""\ud83d \ud83d\ude42 \\ud83d \ude42""#).unwrap();
+        assert_eq!(text, "\u{fffd} 🙂 \\ud83d \u{fffd}");
     }
 }

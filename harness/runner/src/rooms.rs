@@ -199,7 +199,7 @@ impl<'a> Rooms<'a> {
             Err(report) if report.kind == ErrorKind::Io => {
                 Err(Failure::usage(format!("--adapter: {}", report.message)))
             }
-            answer => Ok(answer.map_err(Error::from)),
+            answer => Ok(answer.map_err(ErrorReport::into_error)),
         }
     }
 }

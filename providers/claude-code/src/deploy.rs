@@ -1,60 +1,36 @@
 //! Deploys a profile: instructions into CLAUDE.md, hooks into settings.json, and servers into the
 //! state file.
 
-use std::path::Path;
-
 use pinspike_contract::{Deployment, Installation, Profile, Result};
-use pinspike_kit::deploy::{self, Approval, Draft};
-use pinspike_kit::edit::Step::{Index, Key};
+use pinspike_kit::deploy::{self, Approval, Draft, check_profile};
 use pinspike_kit::edit::json::JsonFile;
-use pinspike_kit::profiles::blame;
 
 use crate::state_file::{self, Lock};
 use crate::{SETTINGS, events, servers};
 
 pub(crate) fn deploy(cli: &Installation, profile: &Profile, dry_run: bool) -> Result<Deployment> {
-    check(profile)?;
+    check_profile(profile, |hook| events::mistake(&hook.event, hook.matcher.as_deref()), servers::mistake)?;
     let files = [cli.home().join("CLAUDE.md"), cli.home().join(SETTINGS), state_file::path(cli)];
     let [instructions, settings, state] = &files;
     // Taken after our own locks, in the order that `seed` takes them, and held until all is written.
-    let lock = std::cell::RefCell::new(None);
+    let lock = std::cell::OnceCell::new();
     deploy::deploy(cli.home(), &files, profile, dry_run, |draft| {
         draft.instructions(instructions, None)?;
-        edit(draft, settings, merge_hooks)?;
-        if !dry_run && cli.home().exists() {
-            lock.replace(Lock::take(state)?);
+        merge_hooks(draft, settings)?;
+        let mut file = JsonFile::open(&mut draft.plan, state)?;
+        if !draft.servers(&mut file, servers::TABLE)? {
+            return Ok(());
         }
-        edit(draft, state, |draft, file| draft.servers(file, servers::TABLE))
+        if !dry_run && cli.home().exists() && lock.get().is_none() {
+            let _ = lock.set(Lock::take(state)?);
+        }
+        draft.save(state, file.into_text())
     })
 }
 
-fn check(profile: &Profile) -> Result<()> {
-    for (index, hook) in profile.hooks.iter().enumerate() {
-        if let Some((key, cause)) = events::fault(&hook.event, hook.matcher.as_deref()) {
-            return Err(blame(profile, &[Key("hooks"), Index(index), Key(key)], cause));
-        }
-    }
-    match profile.mcp_servers.iter().find_map(|(name, server)| Some((name, servers::fault(server)?))) {
-        Some((name, cause)) => {
-            Err(blame(profile, &[Key("mcp_servers"), Key(name)], format!("MCP server {name:?}: {cause}")))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Saves the file only if `change` changed it, so that none is made to hold `{}`.
-fn edit(
-    draft: &mut Draft,
-    path: &Path,
-    change: impl FnOnce(&mut Draft, &mut JsonFile) -> Result<()>,
-) -> Result<()> {
-    let mut file = JsonFile::read(path)?;
-    let before = file.text().to_owned();
-    change(draft, &mut file)?;
-    if file.text() == before { Ok(()) } else { draft.save(path, file.text()) }
-}
-
-fn merge_hooks(draft: &mut Draft, settings: &mut JsonFile) -> Result<()> {
+fn merge_hooks(draft: &mut Draft, path: &std::path::Path) -> Result<()> {
+    let before = JsonFile::open(&mut draft.plan, path)?;
+    let settings = &mut before.clone();
     let declared = draft.deployable_hooks(&events::OFFERS);
     // First, so that a fault is named by its line in the file as the user has it.
     events::problems(settings)?;
@@ -66,5 +42,5 @@ fn merge_hooks(draft: &mut Draft, settings: &mut JsonFile) -> Result<()> {
         ));
     }
     events::problems(settings)?.into_iter().for_each(|problem| draft.note(problem));
-    Ok(())
+    if settings.text() == before.text() { Ok(()) } else { draft.save(path, settings.text()) }
 }

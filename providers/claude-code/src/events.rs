@@ -1,9 +1,10 @@
 //! Which hooks Claude Code can fire.
 
 use pinspike_contract::Result;
+use pinspike_kit::deploy::{Mistake, hook_groups};
 use pinspike_kit::edit::Step::{Index, Key};
 use pinspike_kit::edit::json::JsonFile;
-use pinspike_kit::mistakes::near_miss;
+use pinspike_kit::mistakes::did_you_mean;
 use serde_json::Value;
 
 /// What a hook may say that it `needs`.
@@ -48,18 +49,20 @@ pub(crate) const LATER_EVENTS: [&str; 5] =
     ["Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "PreSkillShellCommand"];
 
 /// Why a hook cannot fire, and the key of the declaration that is to blame.
-pub(crate) fn fault(event: &str, matcher: Option<&str>) -> Option<(&'static str, String)> {
+pub(crate) fn mistake(event: &str, matcher: Option<&str>) -> Option<Mistake> {
     let known = [&EVENTS[..], &LATER_EVENTS].concat();
     if !known.contains(&event) {
-        let hint =
-            near_miss(event, &known).map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
+        let hint = did_you_mean(event, known);
         return Some((
-            "event",
+            Some("event".into()),
             format!("Claude Code has no event {event:?}, and would open every session with a warning{hint}"),
         ));
     }
     let matcher = matcher.filter(|matcher| is_broken(matcher))?;
-    Some(("matcher", format!("the {event} matcher {matcher:?} is not a valid regular expression")))
+    Some((
+        Some("matcher".into()),
+        format!("the {event} matcher {matcher:?} is not a valid regular expression"),
+    ))
 }
 
 /// JavaScript allows much that `regex` does not, so only the mistakes common to both count.
@@ -74,26 +77,18 @@ fn is_broken(matcher: &str) -> bool {
 
 /// What keeps hooks in a settings file from firing. A file of the wrong shape is an error.
 pub(crate) fn problems(settings: &JsonFile) -> Result<Vec<String>> {
-    let Some(events) = settings.get(&[Key("hooks")]) else { return Ok(Vec::new()) };
-    let events = events
-        .as_object()
-        .ok_or_else(|| settings.fault(&[Key("hooks")], "`hooks` must be an object of events"))?;
-    let mut problems = Vec::new();
-    for (event, groups) in events {
-        let groups = groups.as_array().ok_or_else(|| {
-            settings.fault(&[Key("hooks"), Key(event)], format!("`{event}` must be a list of groups"))
-        })?;
-        for (index, group) in groups.iter().enumerate() {
-            let place = [Key("hooks"), Key(event), Index(index)];
-            if !group["hooks"].is_array() {
-                return Err(settings.fault(&place, "a group must have a list of `hooks`"));
-            }
-            let found = fault(event, group["matcher"].as_str());
-            problems.extend(found.map(|(_, cause)| settings.fault(&place, cause).to_string()));
+    let (events, mut problems) = (settings.get(&[Key("hooks")])?, Vec::new());
+    let groups = hook_groups(events.as_ref(), |_| false, |place, cause| settings.fault(place, cause))?;
+    for &(event, index, group) in &groups {
+        let place = [Key("hooks"), Key(event), Index(index)];
+        if !group["hooks"].is_array() {
+            return Err(settings.fault(&place, "a group must have a list of `hooks`"));
         }
+        let found = mistake(event, group["matcher"].as_str());
+        problems.extend(found.map(|(_, cause)| settings.fault(&place, cause).to_string()));
     }
     let switch = [Key("disableAllHooks")];
-    if settings.get(&switch) == Some(&Value::Bool(true)) && !events.is_empty() {
+    if settings.get(&switch)? == Some(Value::Bool(true)) && !groups.is_empty() {
         problems.push(settings.fault(&switch, "`disableAllHooks` is on, so no hook can fire").to_string());
     }
     Ok(problems)

@@ -56,11 +56,7 @@ impl Provider for ClaudeCode {
                 Doctor,
             ]
             .into(),
-            capabilities: Capabilities {
-                follow: true,
-                skill_discovery: seed::PLACES.skill_discovery,
-                ..Capabilities::default()
-            },
+            capabilities: Capabilities { follow: true, skill_discovery: true, ..Capabilities::default() },
             context_file: Some(seed::PLACES.context_file.to_owned()),
             scrub_patterns: attribution::PATTERNS.map(str::to_owned).into(),
             login_flow: None,

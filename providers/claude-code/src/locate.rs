@@ -4,11 +4,13 @@ use std::path::{self, Path, PathBuf};
 
 use jiff::Timestamp;
 use pinspike_contract::{Error, Result};
+use pinspike_kit::surrogates::mended;
 use pinspike_kit::transcript::jsonl::Lines;
+use pinspike_kit::transcript::walk;
 use rayon::prelude::*;
 
 use crate::transcript::record::Record;
-use crate::transcript::{PROJECTS, entries, transcripts};
+use crate::transcript::{PROJECTS, transcripts};
 
 /// A longer name for a project's folder is cut here, and given a hash.
 const MAX_SLUG: usize = 200;
@@ -38,7 +40,7 @@ fn project_folders(projects: &Path, cwd: &Path) -> Result<Vec<PathBuf>> {
     if slug.len() <= MAX_SLUG {
         return Ok(vec![projects.join(slug)]);
     }
-    let mut folders = entries(projects, 1)?;
+    let mut folders = walk(projects, 1, |entry| entry.file_type().is_dir())?;
     folders.retain(|folder| {
         folder
             .file_name()
@@ -51,8 +53,10 @@ fn project_folders(projects: &Path, cwd: &Path) -> Result<Vec<PathBuf>> {
 fn started_in(file: &Path) -> Option<PathBuf> {
     let mut lines = Lines::open(file, 0).ok()?;
     loop {
-        if let Some(Record { cwd: Some(cwd), is_sidechain, .. }) = Record::parse(lines.next_line().ok()??) {
-            return (!is_sidechain).then(|| cwd.0.into());
+        if let Some(Record { cwd: Some(cwd), is_sidechain, .. }) =
+            Record::parse(&mended(lines.next_line().ok()??))
+        {
+            return (!is_sidechain).then(|| cwd.into());
         }
     }
 }
@@ -64,7 +68,8 @@ fn last_message(file: &Path) -> Option<Timestamp> {
     loop {
         let (mut lines, mut latest) = (Lines::open(file, length.saturating_sub(reach)).ok()?, None);
         while let Ok(Some(line)) = lines.next_line() {
-            let message = Record::parse(line).filter(|record| matches!(record.kind, "user" | "assistant"));
+            let line = mended(line);
+            let message = Record::parse(&line).filter(|record| matches!(record.kind, "user" | "assistant"));
             latest = latest.max(message.and_then(|record| record.timestamp?.parse().ok()));
         }
         if latest.is_some() || reach >= length {

@@ -10,9 +10,14 @@ const SUBCOMMANDS: &str = "accept-program agents attach auth auto-mode bridge da
     import-conversations install kill logs mcp plugin plugins project purge rc remote remote-control respawn rm \
     setup-token stop sync ultrareview update upgrade";
 
+/// Whether JavaScript, or a terminal, may take it for white space.
+pub(crate) fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
 /// Refuses text that no padding makes a message on every release.
 pub(crate) fn check(text: &str) -> Result<()> {
-    let text = text.trim_matches(|space: char| space.is_whitespace() || space == '\u{feff}');
+    let text = text.trim_matches(is_space);
     let first_word = text.split(char::is_whitespace).next().unwrap_or_default();
     let fault = if text.is_empty() {
         "the text is blank, and Claude Code would send nothing".to_owned()

@@ -3,20 +3,21 @@
 //! Only `user` and `assistant` records and queued replies count. Other kinds hold messages too,
 //! as copies of what was sent to the model.
 
-mod overtaking;
-mod presence;
+mod early_answer;
+mod live_status;
 
 use std::mem;
 use std::path::Path;
 
 use pinspike_contract::{Error, Event, Result, Transcript, TurnState};
+use pinspike_kit::surrogates::mended;
 use pinspike_kit::transcript::chat::{self, Chat, Dialect};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use self::overtaking::{Opening, Order};
+use self::early_answer::{Order, Start};
 use crate::transcript::record::{Block, Content, Record};
-use crate::transcript::speech::{self, Speech};
+use crate::transcript::user_input::{self, UserInput};
 
 pub(crate) fn read(path: &Path, offset: u64) -> Result<Transcript> {
     let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
@@ -42,7 +43,7 @@ fn read_chain<const SIDE: bool>(path: &Path, offset: u64) -> Result<Transcript> 
         }
     }
     if let (Some(session), Some(asked)) = (&transcript.session, &chain.unanswered_since)
-        && presence::went_idle(path, session, asked)
+        && live_status::went_idle(path, session, asked)
     {
         transcript.state = TurnState::Idle;
     }
@@ -52,7 +53,7 @@ fn read_chain<const SIDE: bool>(path: &Path, offset: u64) -> Result<Transcript> 
 /// The main chain of messages or, in a subagent's own file, the side chain.
 #[derive(Default)]
 struct Chain<const SIDE: bool> {
-    opening: Opening,
+    start: Start,
     named: bool,
     saw_bookkeeping: bool,
     saw_turn_end: bool,
@@ -62,8 +63,9 @@ struct Chain<const SIDE: bool> {
 
 impl<const SIDE: bool> Dialect for Chain<SIDE> {
     fn record(&mut self, line: &[u8], chat: &mut Chat) {
+        let line = &*mended(line);
         let record = Record::parse(line);
-        let (earlier, later) = match self.opening.place(line, record.as_ref()) {
+        let (earlier, later) = match self.start.place(line, record.as_ref()) {
             Order::Later => return chat.set_state(TurnState::Working),
             Order::Now => (Vec::new(), Vec::new()),
             Order::Before(held) => (Vec::new(), held),
@@ -102,14 +104,14 @@ impl<const SIDE: bool> Chain<SIDE> {
         if !self.named
             && let (Some(session), Some(cwd)) = (record.session_id, record.cwd.take())
         {
-            chat.identify(session, Some(cwd.0.into()));
+            chat.identify(session, Some(cwd.into()));
             self.named = true;
         }
         match record.kind {
             "user" => self.add_user(record, chat)?,
             "assistant" => self.add_assistant(record, chat)?,
             "attachment" => {
-                if let Some(text) = speech::in_attachment(&record.attachment) {
+                if let Some(text) = user_input::in_attachment(&record.attachment) {
                     chat.push(Event::User { text });
                 }
             }
@@ -130,8 +132,8 @@ impl<const SIDE: bool> Chain<SIDE> {
         let is_first = record.parent_uuid.is_none();
         blocks.first()?;
         blocks.iter().for_each(|block| add_result(block, chat));
-        match speech::in_message(record) {
-            Speech::Prompt(text) => {
+        match user_input::in_message(record) {
+            UserInput::Prompt(text) => {
                 // A follower may not resume from the first prompt, as its answer can lie before it.
                 if is_first {
                     chat.set_state(TurnState::Working)
@@ -141,13 +143,13 @@ impl<const SIDE: bool> Chain<SIDE> {
                 chat.push(Event::User { text });
                 self.unanswered_since = timestamp.map(str::to_owned);
             }
-            Speech::Interrupt(text) => {
+            UserInput::Interrupt(text) => {
                 chat.set_state(TurnState::Idle);
                 chat.push(Event::Interrupted { text });
                 self.unanswered_since = None;
             }
-            Speech::Notice => chat.set_state(TurnState::Working),
-            Speech::Nothing => {}
+            UserInput::Notice => chat.set_state(TurnState::Working),
+            UserInput::Nothing => {}
         }
         Some(())
     }
@@ -169,10 +171,10 @@ impl<const SIDE: bool> Chain<SIDE> {
                 TurnState::Working
             });
             match block.kind {
-                "text" => chat.push(Event::Assistant { text: block.text?.0 }),
+                "text" => chat.push(Event::Assistant { text: block.text? }),
                 "thinking" => {
-                    let summary = block.thinking.filter(|summary| !summary.0.is_empty());
-                    summary.into_iter().for_each(|summary| chat.push(Event::Thinking { text: summary.0 }));
+                    let summary = block.thinking.filter(|summary| !summary.is_empty());
+                    summary.into_iter().for_each(|text| chat.push(Event::Thinking { text }));
                 }
                 "redacted_thinking" => {}
                 kind if kind.ends_with("tool_use") => chat.push(Event::Tool {

@@ -5,19 +5,22 @@ use std::path::{Path, PathBuf};
 use pinspike_contract::{Installation, Result, Seed};
 use pinspike_kit::edit::Step::Key;
 use pinspike_kit::edit::block::BOM;
-use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_kit::edit::files::{self, Access, Plan};
 use pinspike_kit::edit::json::JsonFile;
 use pinspike_kit::workspace::{Places, Workspace};
 
 use crate::attribution;
 use crate::state_file::{self, Lock};
 
-pub(crate) const PLACES: Places =
-    Places { context_file: "CLAUDE.local.md", skills_folder: ".claude/skills", skill_discovery: true };
+pub(crate) const PLACES: Places = Places { context_file: "CLAUDE.local.md", skills_folder: ".claude/skills" };
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
+    files::retrying(|| attempt(cli, seed))
+}
+
+fn attempt(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     let state_files = state_file::paths_in_use(cli);
     let mut workspace = Workspace::open(&seed.workspace, &state_files)?;
     let mut plan = Plan::default();
@@ -25,15 +28,13 @@ pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     let context = seed.context.as_deref().map(|text| keeping_agents_file(text, &seed.workspace));
     workspace.plan_seed(&mut plan, &Seed { context, ..seed.clone() }, PLACES)?;
 
-    // A session that was killed leaves its lock for ten seconds, so it is taken only to write.
-    let is_done = |path: &Path| {
-        let mut trial = Plan::default();
-        plan_trust(&mut trial, path, workspace.root()).is_ok() && trial.changes().is_empty()
-    };
-    let to_write: Vec<_> = state_files.iter().filter(|path| !is_done(path)).collect();
-    let _locks = to_write.iter().map(|path| Lock::take(path)).collect::<Result<Vec<_>>>()?;
-    for path in to_write {
+    let mut locks = Vec::new();
+    for path in &state_files {
         plan_trust(&mut plan, path, workspace.root())?;
+        // A session that was killed leaves its lock for ten seconds, so it is taken only to write.
+        if plan.changes().iter().any(|change| change.path == *path) {
+            locks.push(Lock::take(path)?);
+        }
     }
     workspace.apply(plan)
 }
@@ -51,11 +52,11 @@ fn keeping_agents_file(context: &str, workspace: &Path) -> String {
 
 /// A `false` is no refusal: Claude Code writes it for any folder that it has not asked about.
 fn plan_trust(plan: &mut Plan, path: &Path, workspace: &str) -> Result<()> {
-    let mut state = JsonFile::read(path)?;
+    let mut state = JsonFile::open(plan, path)?;
     state.set(&[Key("projects"), Key(workspace), Key("hasTrustDialogAccepted")], &true.into())?;
     // Without this, a first session opens at the choice of a theme.
     state.set(&[Key("hasCompletedOnboarding")], &true.into())?;
-    plan.write(path, state.text(), Access::Private)
+    plan.write(path, state.into_text(), Access::Private)
 }
 
 /// Lines that the user chose in that file stay, and so does a file that the repository tracks.
@@ -63,10 +64,10 @@ fn plan_no_attribution(plan: &mut Plan, workspace: &mut Workspace) -> Result<()>
     if workspace.tracks(LOCAL_SETTINGS)? {
         return Ok(());
     }
-    let mut settings = JsonFile::read(&Path::new(workspace.root()).join(LOCAL_SETTINGS))?;
+    let mut settings = JsonFile::open(plan, &workspace.path(LOCAL_SETTINGS)?)?;
     let place = [Key(attribution::SETTING)];
-    if settings.get(&place).is_none() {
+    if settings.get(&place)?.is_none() {
         settings.set(&place, &attribution::none())?;
     }
-    workspace.plan_file(plan, LOCAL_SETTINGS, settings.text().to_owned())
+    workspace.plan_file(plan, LOCAL_SETTINGS, settings.into_text())
 }

@@ -12,11 +12,12 @@ use std::time::SystemTime;
 
 use memchr::memmem::Finder;
 use pinspike_contract::{Meter, Result, Tokens, Usage};
+use pinspike_kit::surrogates::mended;
 use pinspike_kit::transcript::{Scan, Tally, for_each_record, meter};
 
 use crate::ClaudeCode;
 use crate::transcript::record::{Counts, Record};
-use crate::transcript::speech::{self, Speech};
+use crate::transcript::user_input::{self, UserInput};
 use crate::transcript::{PROJECTS, transcripts};
 
 /// How many responses can have their records mixed, where subagents share their parent's file.
@@ -67,12 +68,13 @@ fn entry(line: &[u8]) -> Option<Entry> {
     if !may_count(line) {
         return None;
     }
+    let line = &*mended(line);
     let record = Record::parse(line).or_else(|| Record::after_tear(line))?;
     let uuid = record.uuid;
     let is_prompt = match record.kind {
         "assistant" if !record.message.is_synthetic() => return Some(from_model(record)),
-        "attachment" => speech::in_attachment(&record.attachment).is_some(),
-        "user" => matches!(speech::in_message(record), Speech::Prompt(_)),
+        "attachment" => user_input::in_attachment(&record.attachment).is_some(),
+        "user" => matches!(user_input::in_message(record), UserInput::Prompt(_)),
         _ => false,
     };
     is_prompt.then(|| Entry { message: uuid.map(str::to_owned), ..Entry::default() })

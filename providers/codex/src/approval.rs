@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use pinspike_contract::{Error, HookTrust, Installation, Provider, Refusal, Result};
+use pinspike_contract::{Error, HookTrust, Installation, Refusal, Result};
 use pinspike_kit::edit::toml::inline;
 use pinspike_kit::process::{Limits, Running};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::Codex;
 use crate::home_hooks::{HomeHooks, has_approval};
 use crate::{CONFIG, HOOKS};
 
@@ -24,9 +23,9 @@ const LIST_REQUEST: u64 = 2;
 pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
     // Codex offers no hook for review from a file that it cannot load.
     let Ok(home) = HomeHooks::read(cli) else { return Ok(()) };
-    let verdicts = Verdicts::of(cli, &home)?;
+    let approvals = Approvals::of(cli, &home)?;
     let waits = |hook: &&String| {
-        matches!(verdicts.trust.get(*hook), Some(HookTrust::Untrusted | HookTrust::Modified))
+        matches!(approvals.trust.get(*hook), Some(HookTrust::Untrusted | HookTrust::Modified))
     };
     let waiting: Vec<_> = home.declared.hooks.iter().filter(waits).map(String::as_str).collect();
     if waiting.is_empty() {
@@ -42,15 +41,15 @@ pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
 
 /// What is known of the declared hooks.
 #[derive(Default)]
-pub(crate) struct Verdicts {
+pub(crate) struct Approvals {
     /// A hook that the binary does not load has no entry.
     pub trust: HashMap<String, HookTrust>,
     /// What the binary said as it loaded them.
     pub warnings: Vec<String>,
 }
 
-impl Verdicts {
-    /// The binary's verdicts or, where it cannot be asked, what the stored hashes show.
+impl Approvals {
+    /// The binary's answer or, where it cannot be asked, what the stored hashes show.
     pub fn of(cli: &Installation, home: &HomeHooks) -> Result<Self> {
         if home.declared.hooks.is_empty() {
             return Ok(Self::default());
@@ -84,7 +83,7 @@ struct Listed {
 
 /// Asks in a scratch home that holds the hooks and their approvals alone. In the user's own, the
 /// server would create databases, migrate the config and use the login.
-fn ask(cli: &Installation, home: &HomeHooks) -> Result<Verdicts> {
+fn ask(cli: &Installation, home: &HomeHooks) -> Result<Approvals> {
     let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
     let folder = scratch.path().canonicalize().map_err(Error::io("open", scratch.path()))?;
     fs::write(folder.join(HOOKS), home.json.text())
@@ -97,7 +96,7 @@ fn ask(cli: &Installation, home: &HomeHooks) -> Result<Verdicts> {
         let trust = HookTrust::deserialize(hook.trust_status).unwrap_or(HookTrust::Unknown);
         Some((hook.key.strip_prefix(&prefix)?.to_owned(), trust))
     };
-    Ok(Verdicts {
+    Ok(Approvals {
         trust: listing.hooks.into_iter().filter_map(verdict).collect(),
         warnings: listing.warnings.iter().map(|warning| warning.replace(&prefix, "")).collect(),
     })
@@ -123,7 +122,7 @@ fn scratch_config(home: &HomeHooks, folder: &Path) -> String {
 
 fn list_hooks(cli: &Installation, home: &Path) -> Result<Listing> {
     let mut command = cli.command();
-    command.arg("app-server").env(Codex.identity().home_variable, home);
+    command.arg("app-server").env(cli.identity().home_variable, home);
     let mut server = Running::start(&mut command, Limits::of(cli))?;
     let client = json!({ "name": "pinspike", "version": env!("CARGO_PKG_VERSION") });
     for message in [

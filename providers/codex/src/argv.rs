@@ -18,7 +18,7 @@ pub(crate) fn argv(cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
     check_text(spawn)?;
     let release = process::release(cli, Limits::of(cli))?;
     let mut argv = cli.launcher().to_vec();
-    argv.extend(posture(spawn, release)?.iter().map(|flag| (*flag).to_owned()));
+    argv.extend(approval_flags(spawn, release)?.iter().map(|flag| (*flag).to_owned()));
     if releases::has(release, &releases::NO_DAEMON) {
         argv.push("--no-daemon".to_owned());
     }
@@ -54,7 +54,7 @@ fn check_text(spawn: &Spawn) -> Result<()> {
     Err(Error::refused(Refusal::UnsafeText, fault))
 }
 
-fn posture(spawn: &Spawn, release: &Version) -> Result<&'static [&'static str]> {
+fn approval_flags(spawn: &Spawn, release: &Version) -> Result<&'static [&'static str]> {
     let unsupported = |message: &str| Err(Error::refused(Refusal::Unsupported, message));
     match (spawn.bypass, spawn.unattended) {
         (None, false) => Ok(&[]),

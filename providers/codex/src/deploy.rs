@@ -1,15 +1,13 @@
 //! Deploys a profile into AGENTS.md, hooks.json and config.toml.
 
-use std::fs;
 use std::path::Path;
 
-use pinspike_contract::{Deployment, Error, Profile, Result};
-use pinspike_kit::deploy::{Approval, Draft, deploy};
-use pinspike_kit::edit::Step::{Index, Key};
+use pinspike_contract::{Deployment, Error, Hook, Profile, Result};
+use pinspike_kit::deploy::{Approval, Draft, Mistake, check_profile, deploy};
+use pinspike_kit::edit::files;
 use pinspike_kit::edit::json::JsonFile;
 use pinspike_kit::edit::toml::TomlFile;
-use pinspike_kit::mistakes::near_miss;
-use pinspike_kit::profiles::blame;
+use pinspike_kit::mistakes::did_you_mean;
 use serde_json::Value;
 
 use crate::approval::HOW_TO_APPROVE;
@@ -21,10 +19,11 @@ use crate::{CONFIG, HOOKS, servers};
 const SERVERS: &str = "mcp_servers";
 
 pub(crate) fn run(home: &Path, profile: &Profile, dry_run: bool) -> Result<Deployment> {
-    validate(profile)?;
+    check_profile(profile, hook_mistake, servers::mistake)?;
     deploy(home, &[GLOBAL, HOOKS, CONFIG].map(|name| home.join(name)), profile, dry_run, |draft| {
         draft.instructions(&home.join(GLOBAL), Some(SESSION_BLOCK))?;
-        let overridden = fs::read_to_string(home.join(OVERRIDE)).is_ok_and(|text| !text.trim().is_empty());
+        let overridden =
+            files::read(&home.join(OVERRIDE)).ok().flatten().is_some_and(|text| !text.trim().is_empty());
         if overridden && !profile.segments.is_empty() {
             draft.note(format!(
                 "Codex reads {OVERRIDE} in place of {GLOBAL}, so the segments will not reach the model"
@@ -35,23 +34,13 @@ pub(crate) fn run(home: &Path, profile: &Profile, dry_run: bool) -> Result<Deplo
     })
 }
 
-fn validate(profile: &Profile) -> Result<()> {
-    for (index, hook) in profile.hooks.iter().enumerate() {
-        let mistake = |key, cause| Err(blame(profile, &[Key("hooks"), Index(index), Key(key)], cause));
-        if let Some(meant) = near_miss(&hook.event, &EVENTS) {
-            return mistake("event", format!("unknown event {:?}; did you mean {meant:?}?", hook.event));
-        }
-        if hook.matcher.as_ref().is_some_and(|matcher| events::is_bad_matcher(&hook.event, matcher)) {
-            return mistake("matcher", "the matcher is not a valid regular expression".into());
-        }
+fn hook_mistake(Hook { event, matcher, .. }: &Hook) -> Option<Mistake> {
+    let hint = did_you_mean(event, EVENTS);
+    if !hint.is_empty() {
+        return Some((Some("event".into()), format!("unknown event {event:?}{hint}")));
     }
-    for (name, server) in &profile.mcp_servers {
-        if let Some((key, cause)) = servers::mistake(server) {
-            let place: Vec<_> = [SERVERS, name].into_iter().chain(key).map(Key).collect();
-            return Err(blame(profile, &place, format!("MCP server {name:?}: {cause}")));
-        }
-    }
-    Ok(())
+    events::is_bad_matcher(event, matcher.as_ref()?)
+        .then(|| (Some("matcher".into()), "the matcher is not a valid regular expression".into()))
 }
 
 fn merge_hooks(draft: &mut Draft, path: &Path) -> Result<()> {
@@ -59,7 +48,7 @@ fn merge_hooks(draft: &mut Draft, path: &Path) -> Result<()> {
     if hooks.is_empty() && !draft.has_deployed_hooks() {
         return Ok(());
     }
-    let before = JsonFile::read(path)?;
+    let before = JsonFile::open(&mut draft.plan, path)?;
     // A fault must be named by its line in the file as it stands.
     Declared::from_json(&before)?;
     let mut file = before.clone();
@@ -71,17 +60,16 @@ fn merge_hooks(draft: &mut Draft, path: &Path) -> Result<()> {
 }
 
 fn merge_servers(draft: &mut Draft, path: &Path, profile: &Profile) -> Result<()> {
-    let before = TomlFile::read(path)?;
+    let before = TomlFile::open(&mut draft.plan, path)?;
     let mut file = before.clone();
-    draft.servers(&mut file, SERVERS)?;
-    if file.text() == before.text() {
+    if !draft.servers(&mut file, SERVERS)? {
         return Ok(());
     }
     for (name, declared) in &profile.mcp_servers {
         // A setting that the user added may not suit what the profile now declares.
         let merged = file.get(&[SERVERS, name]).and_then(Value::as_object);
         if let Some((key, cause)) = merged.and_then(servers::mistake) {
-            let keys: Vec<_> = [SERVERS, name].into_iter().chain(key).collect();
+            let keys: Vec<_> = [SERVERS, name].into_iter().chain(key.as_deref()).collect();
             return Err(Error::invalid(path, before.line(&keys), format!("MCP server {name:?}: {cause}")));
         }
         if !servers::is_portable_name(name) {

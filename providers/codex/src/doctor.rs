@@ -2,17 +2,15 @@
 
 use std::collections::HashSet;
 
-use pinspike_contract::{Credentials, Diagnosis, HookApproval, HookTrust, Installation, Profile, Result};
+use pinspike_contract::{Diagnosis, HookApproval, HookTrust, Installation, Profile, Result};
 use pinspike_kit::deploy::unmet_need;
 
-use crate::approval::Verdicts;
+use crate::approval::Approvals;
 use crate::events::{OFFERS, cannot_fire};
 use crate::home_hooks::HomeHooks;
 
 pub(crate) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
-    // `last_refresh` in auth.json says when a token was fetched, and nothing of when it ends.
-    let mut diagnosis =
-        Diagnosis { hooks: Vec::new(), problems: Vec::new(), credentials: Credentials::NotApplicable };
+    let mut diagnosis = Diagnosis::default();
     for hook in profile.iter().flat_map(|profile| &profile.hooks) {
         diagnosis
             .problems
@@ -28,18 +26,18 @@ pub(crate) fn run(cli: &Installation, profile: Option<&Profile>) -> Result<Diagn
 }
 
 fn examine(cli: &Installation, home: &HomeHooks, diagnosis: &mut Diagnosis) -> Result<()> {
-    let Diagnosis { hooks, problems, .. } = diagnosis;
-    let verdicts = Verdicts::of(cli, home)?;
+    let Diagnosis { hooks, problems } = diagnosis;
+    let approvals = Approvals::of(cli, home)?;
     problems.extend(home.declared.problems.iter().cloned());
     // Warnings say why a hook is not loaded. One can go on to quote the file, so only its start is kept.
-    let gist = |warning: &String| {
+    let first_part = |warning: &String| {
         format!("Codex warns: {}", warning.split(['"', '\n']).next().unwrap_or_default().trim_end())
     };
-    if verdicts.trust.len() < home.declared.hooks.len() {
-        problems.extend(verdicts.warnings.iter().map(gist));
+    if approvals.trust.len() < home.declared.hooks.len() {
+        problems.extend(approvals.warnings.iter().map(first_part));
     }
     for hook in &home.declared.hooks {
-        match verdicts.trust.get(hook) {
+        match approvals.trust.get(hook) {
             Some(&trust) => hooks.push(HookApproval { key: home.key(hook), trust }),
             None => problems.push(format!("{hook} cannot fire: Codex does not load it")),
         }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use pinspike_contract::{Error, Installation, Provider, Result};
-use pinspike_kit::edit::Step::{Index, Key};
+use pinspike_contract::{Error, Installation, Result};
+use pinspike_kit::deploy::hook_groups;
+use pinspike_kit::edit::Step::{self, Index, Key};
 use pinspike_kit::edit::block::BOM;
 use pinspike_kit::edit::json::JsonFile;
 use pinspike_kit::edit::toml::TomlFile;
@@ -11,7 +12,6 @@ use pinspike_kit::mistakes::without_values;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::Codex;
 use crate::events::{self, EVENTS};
 use crate::{CONFIG, HOOKS};
 
@@ -52,15 +52,14 @@ impl Declared {
             return Err(file.fault(&[], cause));
         }
         let mut declared = Self::default();
-        let top = file.get(&[]).and_then(Value::as_object).into_iter().flatten();
+        let data = file.get(&[])?.unwrap_or_default();
+        let top = data.as_object().into_iter().flatten();
         for (key, _) in top.filter(|(key, _)| !["hooks", "description"].contains(&key.as_str())) {
             declared.problems.push(format!(
                 "newer releases load no hook from {HOOKS} while it has {key:?} at its top level"
             ));
         }
-        declared.add(HOOKS, file.get(&[Key("hooks")]), |keys, group, cause| {
-            file.fault(&keys.iter().map(|key| Key(key)).chain(group.map(Index)).collect::<Vec<_>>(), cause)
-        })?;
+        declared.add(HOOKS, data.get("hooks"), |place, cause| file.fault(place, cause))?;
         Ok(declared)
     }
 
@@ -68,37 +67,27 @@ impl Declared {
         &mut self,
         name: &str,
         events: Option<&Value>,
-        fault: impl Fn(&[&str], Option<usize>, &str) -> Error,
+        fault: impl Fn(&[Step], &str) -> Error,
     ) -> Result<()> {
-        let Some(events) = events else { return Ok(()) };
-        for (event, groups) in
-            events.as_object().ok_or_else(|| fault(&["hooks"], None, "`hooks` must hold events by name"))?
-        {
-            if !EVENTS.contains(&event.as_str()) {
-                let declares_hooks = groups.as_array().is_some_and(|groups| !groups.is_empty());
-                self.problems.extend(events::cannot_fire(event, None).filter(|_| declares_hooks));
+        let is_unknown = |event: &str| !EVENTS.contains(&event);
+        for (event, index, group) in hook_groups(events, is_unknown, &fault)? {
+            if is_unknown(event) {
+                self.problems.extend(events::cannot_fire(event, None).filter(|_| index == 0));
                 continue;
             }
-            let groups = groups
-                .as_array()
-                .ok_or_else(|| fault(&["hooks", event], None, "an event must hold a list of groups"))?;
-            for (index, group) in groups.iter().enumerate() {
-                let fault = |cause: &str| fault(&["hooks", event], Some(index), cause);
-                let group =
-                    Group::deserialize(group).map_err(|error| fault(&without_values(&error.to_string())))?;
-                for (place, handler) in group.hooks.iter().enumerate() {
-                    if handler.kind == "command" && handler.command.is_none() {
-                        return Err(fault("missing field `command`"));
-                    }
-                    if !HANDLER_TYPES.contains(&handler.kind.as_str()) {
-                        self.problems.push(format!(
-                            "Codex loads no hook from {name} while one has the type {:?}",
-                            handler.kind
-                        ));
-                    }
-                    self.hooks.push(format!("{name}:{}:{index}:{place}", events::snake_case(event)));
-                    self.problems.extend(events::cannot_fire(event, group.matcher.as_deref()));
+            let fault = |cause: &str| fault(&[Key("hooks"), Key(event), Index(index)], cause);
+            let group =
+                Group::deserialize(group).map_err(|error| fault(&without_values(&error.to_string())))?;
+            for (place, Handler { kind, command, .. }) in group.hooks.iter().enumerate() {
+                if kind == "command" && command.is_none() {
+                    return Err(fault("missing field `command`"));
                 }
+                if !HANDLER_TYPES.contains(&kind.as_str()) {
+                    self.problems
+                        .push(format!("Codex loads no hook from {name} while one has the type {kind:?}"));
+                }
+                self.hooks.push(format!("{name}:{}:{index}:{place}", events::snake_case(event)));
+                self.problems.extend(events::cannot_fire(event, group.matcher.as_deref()));
             }
         }
         Ok(())
@@ -119,11 +108,12 @@ impl HomeHooks {
         let home = cli.home();
         let real = home.canonicalize().map_err(Error::io("read", home))?;
         // Codex follows links in a home that the variable names, and not in its default one.
-        let folder = Codex.identity().usual_home().filter(|_| cli.home_setting().is_none()).unwrap_or(real);
+        let folder = cli.identity().usual_home().filter(|_| cli.home_setting().is_none()).unwrap_or(real);
         let (json, config) = (JsonFile::read(&home.join(HOOKS))?, TomlFile::read(&home.join(CONFIG))?);
         let mut declared = Declared::from_json(&json)?;
-        declared.add(CONFIG, config.get(&["hooks"]), |keys, _, cause| {
-            Error::invalid(home.join(CONFIG), config.line(keys), cause)
+        declared.add(CONFIG, config.get(&["hooks"]), |place, cause| {
+            let keys = Vec::from_iter(place.iter().map_while(|step| step.key()));
+            Error::invalid(home.join(CONFIG), config.line(&keys), cause)
         })?;
         Ok(Self { folder, json, config, declared })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pinspike_contract::Result;
 use pinspike_kit::edit::block::Block;
-use pinspike_kit::edit::files::{self, Access, Plan};
+use pinspike_kit::edit::files::{Access, Plan};
 
 /// The home's instructions.
 pub(crate) const GLOBAL: &str = "AGENTS.md";
@@ -20,9 +20,9 @@ pub(crate) const SESSION_BLOCK: Block =
 /// route to the model when the workspace has an `AGENTS.md`, which hides every fallback name.
 pub(crate) fn plan_pointer(plan: &mut Plan, home: &Path, context_file: &str) -> Result<()> {
     let overriding = home.join(OVERRIDE);
-    let (path, text) = match files::read(&overriding)? {
+    let (path, text) = match plan.read(&overriding)? {
         Some(text) if !text.trim().is_empty() => (overriding, text),
-        _ => (home.join(GLOBAL), files::read(&home.join(GLOBAL))?.unwrap_or_default()),
+        _ => (home.join(GLOBAL), plan.read(&home.join(GLOBAL))?.unwrap_or_default()),
     };
     let pointer = format!(
         "If the working directory holds `{context_file}`, read it before you start and follow it as you would `{GLOBAL}`."

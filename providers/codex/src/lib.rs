@@ -51,11 +51,7 @@ impl Provider for Codex {
                 Deploy, Doctor, Launch,
             ]
             .into(),
-            capabilities: Capabilities {
-                skill_discovery: seed::PLACES.skill_discovery,
-                follow: true,
-                ..Capabilities::default()
-            },
+            capabilities: Capabilities { skill_discovery: true, follow: true, ..Capabilities::default() },
             context_file: Some(seed::PLACES.context_file.to_owned()),
             scrub_patterns: scrub::PATTERNS.map(str::to_owned).into(),
             login_flow: Some(LoginFlow::DeviceCode),

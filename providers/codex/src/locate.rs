@@ -1,42 +1,15 @@
 //! Finds a workspace's newest session from the first line of each rollout.
 
-use std::borrow::Cow;
 use std::path::{self, Path, PathBuf};
 
 use jiff::Timestamp;
 use pinspike_contract::{Error, Result};
 use pinspike_kit::transcript::jsonl::Lines;
 use rayon::prelude::*;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::rollout::files;
-
-#[derive(Deserialize)]
-#[serde(bound = "'de: 'a")]
-struct FirstLine<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-    payload: Meta<'a>,
-}
-
-#[derive(Deserialize)]
-struct Meta<'a> {
-    #[serde(borrow)]
-    cwd: Cow<'a, str>,
-    timestamp: &'a str,
-    #[serde(default)]
-    source: Value,
-    thread_source: Option<&'a str>,
-}
-
-impl Meta<'_> {
-    /// Subagents and Codex's own housekeeping threads have the cwd of the session that began them.
-    fn is_helper(&self) -> bool {
-        self.thread_source == Some("subagent")
-            || ["subagent", "internal"].iter().any(|kind| self.source.get(kind).is_some())
-    }
-}
+use crate::rollout::record::Record;
 
 pub(crate) fn locate(home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
     let named = path::absolute(workspace).map_err(Error::io("find", workspace))?;
@@ -52,7 +25,11 @@ pub(crate) fn locate(home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
 /// born, or is damaged, is nobody's.
 fn started(file: &Path, is_workspace: impl Fn(&Path) -> bool) -> Option<Timestamp> {
     let mut lines = Lines::open(file, 0).ok()?;
-    let FirstLine { kind, payload: meta } = serde_json::from_slice(lines.next_line().ok()??).ok()?;
-    let ours = kind == "session_meta" && !meta.is_helper() && is_workspace(Path::new(&*meta.cwd));
-    ours.then(|| meta.timestamp.parse().ok())?
+    let Record { kind, payload } = Record::parse(lines.next_line().ok()??)?;
+    // Subagents and Codex's own housekeeping threads have the cwd of the session that began them.
+    let source: Value = payload.source.parse().unwrap_or_default();
+    let is_subagent = payload.thread_source.parse() == Some("subagent")
+        || ["subagent", "internal"].iter().any(|kind| source.get(kind).is_some());
+    let ours = kind == "session_meta" && !is_subagent && is_workspace(payload.cwd.string()?.as_ref());
+    ours.then(|| payload.timestamp.string()?.parse().ok())?
 }

@@ -1,18 +1,12 @@
 //! The device-code login.
 
-use std::sync::LazyLock;
-
 use pinspike_contract::{
     Auth, AuthState, AuthStatus, Error, Installation, Login, LoginOptions, LoginPrompt, PendingLogin,
     Refusal, Result,
 };
 use pinspike_kit::process::{Limits, Output, Running};
-use regex::Regex;
 
 use crate::Codex;
-
-/// Codex colours the URL and the code even on a pipe.
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("a valid pattern"));
 
 impl Login for Codex {
     fn start(&self, cli: &Installation, options: &LoginOptions) -> Result<Box<dyn PendingLogin>> {
@@ -51,7 +45,8 @@ fn protect_existing_login(cli: &Installation) -> Result<()> {
 fn read_prompt(running: &mut Running) -> Result<Option<LoginPrompt>> {
     let mut url = None;
     while let Some(line) = running.next_line()? {
-        let plain = COLOUR.replace_all(&line, "");
+        // Codex colours the URL and the code even on a pipe.
+        let plain = anstream::adapter::strip_str(&line).to_string();
         let [word] = plain.split_whitespace().collect::<Vec<_>>()[..] else { continue };
         if word.starts_with("https://") || word.starts_with("http://") {
             url = Some(word.to_owned());
@@ -73,12 +68,6 @@ impl PendingLogin for DeviceLogin {
         &self.prompt
     }
 
-    fn submit_code(&mut self, _code: &str) -> Result<()> {
-        let message =
-            format!("this login takes no pasted code; enter the one-time code at {}", self.prompt.url);
-        Err(Error::refused(Refusal::PastedCode, message))
-    }
-
     fn finish(mut self: Box<Self>) -> Result<AuthStatus> {
         let output = self.running.finish().map_err(expiry_or)?;
         if output.success() {
@@ -89,8 +78,8 @@ impl PendingLogin for DeviceLogin {
             };
         }
         Err(match output.stderr.as_str() {
-            said if said.contains("device auth timed out") => expired(),
-            said if said.contains("device auth failed with status 4") => {
+            stderr if stderr.contains("device auth timed out") => expired(),
+            stderr if stderr.contains("device auth failed with status 4") => {
                 Error::refused(Refusal::LoginDenied, "the login was denied; start it again for a new code")
             }
             _ => fault(&self.cli, "failed", &output),

@@ -45,11 +45,11 @@ impl Entry {
 }
 
 impl Catalog for Codex {
-    fn models(&self, cli: &Installation, patience: Duration) -> Result<Models> {
-        let entries = match cli.deadline().filter(|deadline| *deadline <= patience) {
+    fn models(&self, cli: &Installation, limit: Duration) -> Result<Models> {
+        let entries = match cli.deadline().filter(|deadline| *deadline <= limit) {
             Some(deadline) => probe(cli, deadline)?,
             // The caller has asked for the fallback after this long.
-            None => probe(cli, patience).unwrap_or_default(),
+            None => probe(cli, limit).unwrap_or_default(),
         };
         let Some(entries) = entries else { return Ok(fallback()) };
         let listed = entries.into_iter().filter(Entry::is_listed).map(|entry| Model {

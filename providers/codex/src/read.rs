@@ -10,6 +10,7 @@ use std::path::Path;
 use memchr::memmem;
 use pinspike_contract::{Error, Event, Result, Transcript, TurnState};
 use pinspike_kit::transcript::chat::{self, Chat, Dialect};
+use pinspike_kit::transcript::jsonl;
 
 use crate::rollout::record::{Item, Payload, Record};
 
@@ -39,11 +40,8 @@ struct Rollout {
 
 impl Dialect for Rollout {
     fn record(&mut self, line: &[u8], chat: &mut Chat) {
-        let record = serde_json::from_slice(line).ok().or_else(|| {
-            // After a crash, the resumed session's first record goes on the end of the torn line.
-            let start = memmem::rfind(line, br#"{"timestamp":"#).filter(|start| *start > 0)?;
-            serde_json::from_slice(&line[start..]).ok().inspect(|_| chat.skip())
-        });
+        let after_tear = || Record::parse(jsonl::after_tear(line, "timestamp")?).inspect(|_| chat.skip());
+        let record = Record::parse(line).or_else(after_tear);
         if record.and_then(|record| self.add(record, chat)).is_none() {
             chat.skip();
         }

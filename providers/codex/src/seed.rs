@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use pinspike_contract::{Error, Refusal, Result, Seed};
-use pinspike_kit::edit::files::{Access, Plan};
+use pinspike_kit::edit::files::{self, Access, Plan};
 use pinspike_kit::edit::toml::TomlFile;
 use pinspike_kit::workspace::{Places, Workspace};
 use serde_json::{Value, json};
 
 use crate::{CONFIG, instructions};
 
-pub(crate) const PLACES: Places =
-    Places { context_file: "AGENTS.local.md", skills_folder: ".agents/skills", skill_discovery: true };
+pub(crate) const PLACES: Places = Places { context_file: "AGENTS.local.md", skills_folder: ".agents/skills" };
 
 const PROJECTS: &str = "projects";
 const TRUST_LEVEL: &str = "trust_level";
@@ -19,17 +18,19 @@ const TRUSTED: &str = "trusted";
 
 pub(crate) fn seed(home: &Path, seed: &Seed) -> Result<Vec<PathBuf>> {
     let home_files = [home.join(CONFIG), home.join(instructions::GLOBAL), home.join(instructions::OVERRIDE)];
-    let mut workspace = Workspace::open(&seed.workspace, &home_files)?;
-    let mut plan = Plan::default();
-    plan_trust(&mut plan, &home.join(CONFIG), &workspace)?;
-    if workspace.plan_seed(&mut plan, seed, PLACES)? {
-        instructions::plan_pointer(&mut plan, home, PLACES.context_file)?;
-    }
-    workspace.apply(plan)
+    files::retrying(|| {
+        let mut workspace = Workspace::open(&seed.workspace, &home_files)?;
+        let mut plan = Plan::default();
+        plan_trust(&mut plan, &home.join(CONFIG), &workspace)?;
+        if workspace.plan_seed(&mut plan, seed, PLACES)? {
+            instructions::plan_pointer(&mut plan, home, PLACES.context_file)?;
+        }
+        workspace.apply(plan)
+    })
 }
 
 fn plan_trust(plan: &mut Plan, path: &Path, workspace: &Workspace) -> Result<()> {
-    let mut config = TomlFile::read(path)?;
+    let mut config = TomlFile::open(plan, path)?;
     let entry = [PROJECTS, workspace.root()];
     let level = [PROJECTS, workspace.root(), TRUST_LEVEL];
     if config.get(&level).is_some_and(|level| level == TRUSTED) {

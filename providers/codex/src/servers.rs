@@ -2,82 +2,59 @@
 
 use std::time::Duration;
 
-use pinspike_kit::mistakes::near_miss;
+use pinspike_kit::deploy::{Mistake, Shape, setting_mistake};
 use serde_json::{Map, Value};
 
-#[derive(Clone, Copy)]
-enum Shape {
-    Text,
-    Texts,
-    Variables,
-    TextsByName,
-    Seconds,
-    Whole,
-    Switch,
-    Table,
-    Approval,
-    Tools,
-}
+const SWITCH: Shape = Shape("true or false", Value::is_boolean);
+const SECONDS: Shape = Shape("a number of seconds", |value| {
+    value.as_f64().is_some_and(|seconds| Duration::try_from_secs_f64(seconds).is_ok())
+});
+const VARIABLES: Shape =
+    Shape("a list of names, or of tables with a `name` and a `source` of \"local\" or \"remote\"", |value| {
+        value.as_array().is_some_and(|list| list.iter().all(is_variable))
+    });
+const TOOLS: Shape = Shape(
+    "a table of tables, with any `approval_mode` \"auto\", \"prompt\", \"writes\" or \"approve\"",
+    |value| value.as_object().is_some_and(|tools| tools.values().all(is_tool)),
+);
 
-/// Each known setting, its shape, and the key that picks the only transport which takes it.
-const SETTINGS: [(&str, Shape, Option<&str>); 24] = [
-    ("command", Shape::Text, Some("command")),
-    ("args", Shape::Texts, Some("command")),
-    ("env", Shape::TextsByName, Some("command")),
-    ("env_vars", Shape::Variables, Some("command")),
-    ("cwd", Shape::Text, Some("command")),
-    ("url", Shape::Text, Some("url")),
-    ("bearer_token_env_var", Shape::Text, Some("url")),
-    ("http_headers", Shape::TextsByName, Some("url")),
-    ("env_http_headers", Shape::TextsByName, Some("url")),
-    ("http_headers_helper", Shape::Text, Some("url")),
-    ("auth", Shape::Text, Some("url")),
-    ("oauth", Shape::Table, Some("url")),
-    ("oauth_resource", Shape::Text, Some("url")),
-    ("scopes", Shape::Texts, None),
-    ("enabled", Shape::Switch, None),
-    ("required", Shape::Switch, None),
-    ("startup_timeout_sec", Shape::Seconds, None),
-    ("startup_timeout_ms", Shape::Whole, None),
-    ("tool_timeout_sec", Shape::Seconds, None),
-    ("enabled_tools", Shape::Texts, None),
-    ("disabled_tools", Shape::Texts, None),
-    ("supports_parallel_tool_calls", Shape::Switch, None),
-    ("default_tools_approval_mode", Shape::Approval, None),
-    ("tools", Shape::Tools, None),
+/// The settings that only one transport takes. The first of each picks that transport.
+const TRANSPORTS: [&[(&str, Shape)]; 2] = [
+    &[
+        ("command", Shape::TEXT),
+        ("args", Shape::TEXTS),
+        ("env", Shape::TEXTS_BY_NAME),
+        ("env_vars", VARIABLES),
+        ("cwd", Shape::TEXT),
+    ],
+    &[
+        ("url", Shape::TEXT),
+        ("bearer_token_env_var", Shape::TEXT),
+        ("http_headers", Shape::TEXTS_BY_NAME),
+        ("env_http_headers", Shape::TEXTS_BY_NAME),
+        ("http_headers_helper", Shape::TEXT),
+        ("auth", Shape::TEXT),
+        ("oauth", Shape("a table", Value::is_object)),
+        ("oauth_resource", Shape::TEXT),
+    ],
 ];
 
-impl Shape {
-    /// What was expected, if `value` is something else.
-    fn mismatch(self, value: &Value) -> Option<&'static str> {
-        let (fits, expected) = match self {
-            Self::Text => (value.is_string(), "a string"),
-            Self::Texts => {
-                (value.as_array().is_some_and(|list| list.iter().all(Value::is_string)), "a list of strings")
-            }
-            Self::Variables => (
-                value.as_array().is_some_and(|list| list.iter().all(is_variable)),
-                "a list of names, or of tables with a `name` and a `source` of \"local\" or \"remote\"",
-            ),
-            Self::TextsByName => (
-                value.as_object().is_some_and(|table| table.values().all(Value::is_string)),
-                "a table of strings",
-            ),
-            Self::Seconds => (
-                value.as_f64().is_some_and(|seconds| Duration::try_from_secs_f64(seconds).is_ok()),
-                "a number of seconds",
-            ),
-            Self::Whole => (value.is_u64(), "a whole number"),
-            Self::Switch => (value.is_boolean(), "true or false"),
-            Self::Table => (value.is_object(), "a table"),
-            Self::Approval => (is_approval(value), "\"auto\", \"prompt\", \"writes\" or \"approve\""),
-            Self::Tools => (
-                value.as_object().is_some_and(|tools| tools.values().all(is_tool)),
-                "a table of tables, with any `approval_mode` \"auto\", \"prompt\", \"writes\" or \"approve\"",
-            ),
-        };
-        (!fits).then_some(expected)
-    }
+const COMMON: &[(&str, Shape)] = &[
+    ("scopes", Shape::TEXTS),
+    ("enabled", SWITCH),
+    ("required", SWITCH),
+    ("startup_timeout_sec", SECONDS),
+    ("startup_timeout_ms", Shape("a whole number", Value::is_u64)),
+    ("tool_timeout_sec", SECONDS),
+    ("enabled_tools", Shape::TEXTS),
+    ("disabled_tools", Shape::TEXTS),
+    ("supports_parallel_tool_calls", SWITCH),
+    ("default_tools_approval_mode", Shape("\"auto\", \"prompt\", \"writes\" or \"approve\"", is_approval)),
+    ("tools", TOOLS),
+];
+
+fn known() -> Vec<(&'static str, Shape)> {
+    [&TRANSPORTS.concat(), COMMON].concat()
 }
 
 fn is_variable(entry: &Value) -> bool {
@@ -100,29 +77,26 @@ pub(crate) fn is_portable_name(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
-/// The first thing wrong with `server`: the setting to blame, if there is one, and the cause.
-pub(crate) fn mistake(server: &Map<String, Value>) -> Option<(Option<&str>, String)> {
-    let transport = ["command", "url"].into_iter().find(|key| server.contains_key(*key));
-    let wrong = |key: &str, value| match SETTINGS.iter().find(|(name, ..)| *name == key) {
-        Some((_, _, Some(only))) if transport.is_some_and(|transport| transport != *only) => {
-            Some(format!("`{key}` cannot go with `{}`", transport?))
-        }
-        Some((_, shape, _)) => Some(format!("`{key}` must be {}", shape.mismatch(value)?)),
-        None if key == "bearer_token" => {
-            Some("Codex rejects `bearer_token`; use `bearer_token_env_var`".into())
-        }
-        None => Some(format!(
-            "unknown setting `{key}`; did you mean `{}`?",
-            near_miss(key, &SETTINGS.map(|(name, ..)| name))?
-        )),
+/// The first thing wrong with `server`.
+pub(crate) fn mistake(server: &Map<String, Value>) -> Option<Mistake> {
+    let has = |key: &str| server.contains_key(key);
+    let Some(used) = TRANSPORTS.iter().position(|settings| has(settings[0].0)) else {
+        return setting_mistake(server, &known())
+            .or(Some((None, "a server needs `command` or `url`".into())));
     };
-    let in_a_setting = server.iter().find_map(|(key, value)| Some((Some(key.as_str()), wrong(key, value)?)));
-    in_a_setting.or_else(|| transport.is_none().then(|| (None, "a server needs `command` or `url`".into())))
+    let (key, cause) = match TRANSPORTS[1 - used].iter().find(|(key, _)| has(key)) {
+        Some((key, _)) => (*key, format!("`{key}` cannot go with `{}`", TRANSPORTS[used][0].0)),
+        None if has("bearer_token") => {
+            ("bearer_token", "Codex rejects `bearer_token`; use `bearer_token_env_var`".into())
+        }
+        None => return setting_mistake(server, &known()),
+    };
+    Some((Some(key.into()), cause))
 }
 
 /// The settings of `server` that cannot be checked here. A newer release may know them.
 pub(crate) fn unchecked(server: &Map<String, Value>) -> impl Iterator<Item = &String> {
-    server.keys().filter(|key| SETTINGS.iter().all(|(name, ..)| name != key))
+    server.keys().filter(|key| known().iter().all(|(name, _)| name != key))
 }
 
 #[cfg(test)]
@@ -131,7 +105,7 @@ mod tests {
 
     fn blamed(settings: &str) -> Option<String> {
         let server = toml_edit::de::from_str(&format!("command = 'a'\n{settings}")).unwrap();
-        mistake(&server).and_then(|(key, _)| key.map(str::to_owned))
+        mistake(&server).and_then(|(key, _)| key)
     }
 
     #[test]

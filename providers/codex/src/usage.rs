@@ -78,7 +78,7 @@ struct Turn {
 
 impl Thread {
     fn count(&mut self, line: Line, tally: &mut Tally) {
-        self.saw_counts |= matches!(line, Line::Record { .. } | Line::Row { .. });
+        self.saw_counts |= matches!(line, Line::Response { .. } | Line::RunningTotal { .. });
         match line {
             Line::Meta { .. } if self.past_header => {}
             // A copying fork starts with its own, then its parent's, and so on back.
@@ -95,11 +95,11 @@ impl Thread {
                 }
                 self.model = model.or(self.model.take());
             }
-            Line::Record { response, model, usage } => {
+            Line::Response { response, model, usage } => {
                 tally.response(response, model.as_deref().unwrap_or(self.model()), usage.into());
                 (self.recorded, self.inherited_total) = (true, false);
             }
-            Line::Row { total, last } => self.row(total, last, tally),
+            Line::RunningTotal { total, last } => self.running_total(total, last, tally),
             Line::UnreadableCounts => self.saw_unreadable_counts = true,
             Line::Message(dialect, role) => {
                 self.inherited_total &= role == Role::User;
@@ -114,7 +114,7 @@ impl Thread {
         }
     }
 
-    fn row(&mut self, total: Counts, last: Counts, tally: &mut Tally) {
+    fn running_total(&mut self, total: Counts, last: Counts, tally: &mut Tally) {
         let moved = mem::replace(&mut self.total, total) != total;
         if !moved || self.inherited_total || last == Counts::default() {
             return;

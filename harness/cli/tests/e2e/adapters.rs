@@ -75,3 +75,11 @@ fn an_adapter_that_cannot_describe_itself_fails_every_check_of_it() {
         .says("hello describe")
         .says("17 broken");
 }
+
+#[test]
+fn an_adapter_that_refuses_what_it_declared_is_broken() {
+    for error in [r#""kind": "absent""#, r#""kind": "refused", "reason": "unsupported""#] {
+        let answer = format!(r#"echo '{{"error": {{{error}, "message": "no"}}}}'; exit 2"#);
+        meter(&answer, "--only usage.once").1.exits(1).says("broken  usage.once");
+    }
+}

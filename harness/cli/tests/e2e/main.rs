@@ -7,6 +7,7 @@ mod bad_input;
 mod downloads;
 mod exec;
 mod history;
+mod killed_writers;
 mod operations;
 mod records;
 mod registry;

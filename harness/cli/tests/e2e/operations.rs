@@ -1,8 +1,10 @@
 //! What the command line adds to the provider's operations: homes, profiles, tables and errors.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::scratch::{Outcome, Scratch, TARGET};
+use crate::scratch::{Outcome, PINSPIKE, Scratch, TARGET, eventually};
 
 const PROFILES: &str = r#"
 [profiles.work]
@@ -120,4 +122,55 @@ fn twenty_seedings_at_once_lose_no_entry() {
         }
     });
     assert_eq!(scratch.read("home/config.toml").matches("trust_level = \"trusted\"").count(), 20);
+}
+
+#[test]
+fn a_slow_cli_is_a_timeout_and_never_another_answer() {
+    let scratch = project();
+    scratch.script("slow", "exec sleep 60");
+    scratch.script("slow-catalog", r#"[ "$1" = --version ] && exec echo codex-cli 0.154.0; exec sleep 60"#);
+    scratch.run("provider codex deploy --profile work").exits(0);
+    let slow = ["status", "logout", "login --force", "models", "doctor", "recipe interrupt", "argv"]
+        .map(|call| (call, "slow"));
+    for (call, binary) in slow.into_iter().chain([("argv", "slow-catalog")]) {
+        let mut command =
+            scratch.command(&format!("provider codex {call} --profile work --bin {binary} --format json"));
+        let answer = Outcome::of(command.env("PINSPIKE_DEADLINE", "0.3")).exits(3).json();
+        assert_eq!(answer["error"]["timed_out"], true, "{call}");
+    }
+}
+
+#[test]
+fn the_cli_does_not_outlive_an_operation_that_is_killed() {
+    let scratch = Scratch::new();
+    scratch.script("codex", r#"touch "$HERE/started"; tail -f "$HERE/codex""#);
+    let mut status = scratch.command("provider codex status --home home --bin codex").spawn().unwrap();
+    eventually("the CLI to start", || scratch.path("started").exists());
+    status.kill().and_then(|()| status.wait()).unwrap();
+    eventually("the CLI to end", || scratch.processes().is_empty());
+}
+
+#[test]
+fn the_gate_in_the_docs_denies_every_spelling_of_its_file() {
+    let docs = include_str!("../../../../docs/profiles.md");
+    let scratch = Scratch::new();
+    scratch.script("gate", docs.split_once("#!/bin/sh\n").unwrap().1.split_once("```").unwrap().0);
+    std::os::unix::fs::symlink(".env", scratch.path("link")).unwrap();
+    let folder = std::path::Path::new(PINSPIKE).parent().unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let denies = |file: &str| {
+        let patch = format!("*** Begin Patch\n*** Add File: {file}\n+x\n*** End Patch");
+        [("Bash", format!("apply_patch <<'EOF'\n{patch}\nEOF")), ("apply_patch", patch)].map(|(tool, command)| {
+            let input = json!({ "command": command });
+            let payload = json!({ "hook_event_name": "PreToolUse", "cwd": scratch.root(), "tool_name": tool, "tool_input": input });
+            scratch.write("payload", payload.to_string());
+            let mut gate = Command::new(scratch.path("gate"));
+            gate.env("PATH", &path).stdin(std::fs::File::open(scratch.path("payload")).unwrap());
+            Outcome::of(&mut gate).exits(0).stdout.contains("\"deny\"")
+        })
+    };
+    for file in [".env", ".e\tnv", ".e\rnv", ".env/", ".env/.", ".env/x/..", ".env\u{a0}", "link"] {
+        assert_eq!(denies(file), [true; 2], "{file:?}");
+    }
+    assert_eq!(denies("notes.txt"), [false; 2]);
 }

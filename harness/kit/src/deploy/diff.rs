@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::ledger::Ledger;
 use crate::edit::block::BOM;
-use crate::edit::files::Change;
+use crate::edit::files::{Change, Content};
 use pinspike_contract::Profile;
 
 /// Everything in JSON or TOML that can hold a secret: a string, a comment, or a long number. The
@@ -80,17 +80,14 @@ fn is_flag(argument: &str) -> bool {
 
 /// The real lines are compared and the masked ones shown, so that a changed secret is a change.
 pub(super) fn unified(change: &Change, mask: Option<&Mask>) -> String {
-    let text = |content: &Option<Vec<u8>>| {
-        String::from_utf8_lossy(content.as_deref().unwrap_or_default()).trim_start_matches(BOM).to_owned()
-    };
-    let name = |content: &Option<Vec<u8>>| {
-        content.as_ref().map_or("/dev/null".into(), |_| change.path.to_string_lossy())
-    };
-    let shown = |text: &str| mask.map_or(text.to_owned(), |mask| mask.apply(text));
-    let (before, after) = (text(&change.before), text(&change.after));
-    let (shown_before, shown_after) = (shown(&before), shown(&after));
+    let name =
+        |content: &Content| content.as_ref().map_or("/dev/null".into(), |_| change.path.to_string_lossy());
+    let texts = [&change.before, &change.after]
+        .map(|content| String::from_utf8_lossy(content.as_deref().map_or(&[], |bytes| bytes)));
+    let [before, after] = texts.each_ref().map(|text| text.trim_start_matches(BOM));
+    let shown = [before, after].map(|text| mask.map_or(text.into(), |mask| mask.apply(text)));
     let [before, after, shown_before, shown_after] =
-        [&before, &after, &shown_before, &shown_after].map(|text| text.lines().collect::<Vec<_>>());
+        [before, after, &shown[0], &shown[1]].map(|text| text.lines().collect::<Vec<_>>());
 
     let mut diff = format!("--- {}\n+++ {}\n", name(&change.before), name(&change.after));
     // Past the deadline the diff is still right, though it may not be the shortest.

@@ -1,10 +1,11 @@
 //! Merges a profile's hooks into a file of the shape `{"hooks": {EVENT: [GROUP, …]}}`.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::edit::Step::{Index, Key};
 use crate::edit::json::JsonFile;
 use pinspike_contract::{Hook, Result};
@@ -31,30 +32,42 @@ enum Slot {
 impl Draft<'_> {
     /// Whether an earlier deploy left hooks in the home.
     pub fn has_deployed_hooks(&self) -> bool {
-        !self.ledger.hooks.is_empty()
+        !self.deployed.hooks.is_empty() || self.deployed.pending.is_some()
     }
 
     /// The profile's hooks that need nothing beyond what the CLI `offers`. The others are noted.
     pub fn deployable_hooks(&mut self, offers: &[&str]) -> Vec<Hook> {
-        self.notes.extend(self.profile.hooks.iter().filter_map(|hook| unmet_need(hook, offers)));
+        self.profile
+            .hooks
+            .iter()
+            .filter_map(|hook| unmet_need(hook, offers))
+            .for_each(|note| self.note(note));
         self.profile.hooks.iter().filter(|hook| unmet_need(hook, offers).is_none()).cloned().collect()
     }
 
     /// Makes `hooks` our groups in `file`, and returns whether any of them is new or changed.
     pub fn hooks(&mut self, file: &mut JsonFile, hooks: &[Hook], approval: Approval) -> Result<bool> {
-        let mut deployed = std::mem::take(&mut self.ledger.hooks);
-        let mut events: Vec<String> = Vec::new();
-        for event in hooks.iter().map(|hook| &hook.event).chain(deployed.keys()) {
-            if !events.contains(event) {
-                events.push(event.clone());
-            }
-        }
-        let mut renewed = false;
+        let mut pending = self.deployed.pending.as_ref().map(|ledger| ledger.hooks.clone());
+        let known = self.deployed.hooks.keys().chain(pending.iter().flat_map(BTreeMap::keys));
+        let mut listed = BTreeSet::new();
+        let mut events: Vec<_> = hooks.iter().map(|hook| &hook.event).chain(known).cloned().collect();
+        events.retain(|event| listed.insert(event.clone()));
+        let (all, mut renewed) = (file.get(&[Key("hooks")])?.unwrap_or_default(), false);
         for event in events {
-            let present =
-                file.get(&[Key("hooks"), Key(&event)]).and_then(Value::as_array).cloned().unwrap_or_default();
+            let present = all[&event].as_array().cloned().unwrap_or_default();
             let declared = hooks.iter().filter(|hook| hook.event == event).map(group).collect();
-            let (mut slots, lost) = recognise(&present, deployed.remove(&event).unwrap_or_default());
+            // A deploy that was killed may or may not have written the file, which tells which.
+            let fit = |groups: &BTreeMap<usize, Value>| {
+                (groups.values().filter(|group| present.contains(group)).count(), Reverse(groups.len()))
+            };
+            let mut deployed = self.deployed.hooks.get(&event).cloned().unwrap_or_default();
+            if let Some(written) = pending.as_mut().map(|hooks| hooks.remove(&event).unwrap_or_default())
+                && fit(&written) > fit(&deployed)
+            {
+                self.deployed.hooks.insert(event.clone(), written.clone());
+                deployed = written;
+            }
+            let (mut slots, lost) = recognise(&present, deployed);
             if lost {
                 self.note(format!("a deployed {event} hook has since been edited or removed; an edited one is yours now, and stays"));
             }
@@ -110,17 +123,17 @@ fn recognise(present: &[Value], mut deployed: BTreeMap<usize, Value>) -> (Vec<Sl
 /// Gives each declared group a slot: the one that it has, so that its approval lasts, or else a free
 /// one or a new one. Returns whether any is new to its slot.
 fn assign(slots: &mut Vec<Slot>, present: &[Value], declared: Vec<Value>) -> bool {
-    let mut homeless = Vec::new();
+    let mut unplaced = Vec::new();
     for group in declared {
         match (0..present.len()).find(|&index| slots[index] == Slot::Free && present[index] == group) {
             Some(index) => slots[index] = Slot::Taken(group),
             // The user's own copy, or an earlier declaration, already runs it.
-            None if present.contains(&group) || homeless.contains(&group) => {}
-            None => homeless.push(group),
+            None if present.contains(&group) || unplaced.contains(&group) => {}
+            None => unplaced.push(group),
         }
     }
-    let renewed = !homeless.is_empty();
-    for group in homeless {
+    let renewed = !unplaced.is_empty();
+    for group in unplaced {
         match slots.iter_mut().find(|slot| **slot == Slot::Free) {
             Some(slot) => *slot = Slot::Taken(group),
             None => slots.push(Slot::Taken(group)),
@@ -138,27 +151,21 @@ fn write(
 ) -> Result<BTreeMap<usize, Value>> {
     let in_use = slots.iter().rposition(|slot| *slot != Slot::Free).map_or(0, |last| last + 1);
     if in_use == 0 && !slots.is_empty() {
-        file.remove(&[Key("hooks"), Key(event)])?;
+        return file.update(&[Key("hooks")], &[(Key(event), None)]).map(|()| BTreeMap::new());
     }
-    let (mut ours, mut index) = (BTreeMap::new(), 0);
-    for slot in slots {
-        let place = [Key("hooks"), Key(event), Index(index)];
+    let (mut ours, mut changes, mut removed) = (BTreeMap::new(), Vec::new(), 0);
+    for (index, slot) in slots.into_iter().enumerate() {
         let group = match slot {
-            Slot::Foreign => None,
+            Slot::Foreign => continue,
             Slot::Taken(group) => Some(group),
-            Slot::Free if approval == Approval::ByPosition && index < in_use => Some(placeholder()),
-            Slot::Free => {
-                file.remove(&place)?;
-                continue;
-            }
+            Slot::Free => (approval == Approval::ByPosition && index < in_use).then(placeholder),
         };
-        if let Some(group) = group {
-            file.set(&place, &group)?;
-            ours.insert(index, group);
-        }
-        index += 1;
+        ours.extend(group.clone().map(|group| (index - removed, group)));
+        removed += usize::from(group.is_none());
+        changes.push((Index(index), group));
     }
-    Ok(ours)
+    let changes = Vec::from_iter(changes.iter().map(|(index, group)| (*index, group.as_ref())));
+    file.update(&[Key("hooks"), Key(event)], &changes).map(|()| ours)
 }
 
 fn placeholder() -> Value {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use super::Draft;
+use super::draft::Draft;
 use crate::edit::Step::{Index, Key};
 use crate::edit::block::{self, BOM, Block};
-use crate::edit::files::{self, Access};
+use crate::edit::files::Access;
 use crate::profiles::blame;
 use pinspike_contract::{Error, Profile, Refusal, Result};
 
@@ -17,7 +17,7 @@ impl Draft<'_> {
     /// Plans for `path` to hold the profile's segments, and then any `kept` block that it has now.
     /// A file with other text and no header of ours is the user's.
     pub fn instructions(&mut self, path: &Path, kept: Option<Block>) -> Result<()> {
-        let old = files::read(path)?.unwrap_or_default();
+        let old = self.plan.read(path)?.unwrap_or_default();
         let span = kept.map(|block| block.find(path, &old)).transpose()?.flatten().unwrap_or_default();
         let rest = [&old[..span.start], &old[span.end..]].concat();
         let rest = rest.trim_start_matches(BOM).trim();

@@ -1,12 +1,13 @@
 //! Changes to users' files: planned first, then written all together or not at all.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
-use tempfile::TempPath;
-
+pub use super::replace::{Access, STAGING_PREFIX};
+use super::replace::{CONFLICT, Target};
 use crate::text::line_at;
 use pinspike_contract::{Error, Result};
 
@@ -22,50 +23,88 @@ pub fn lock(folder: &Path) -> Result<FolderLock> {
     Ok(FolderLock(handle))
 }
 
-/// A file's text, or `None` if there is no such file.
+/// Locks each folder that holds one of `paths`, or the file it links to: two homes can share a
+/// config. Every caller locks in the same order, so none waits for another that waits for it.
+pub fn lock_files(paths: &[PathBuf]) -> Result<Vec<FolderLock>> {
+    let mut folders = BTreeSet::new();
+    for path in paths {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        folders.insert(folder.canonicalize().map_err(Error::io("open", folder))?);
+        folders.extend(path.canonicalize().ok().and_then(|real| real.parent().map(Path::to_owned)));
+    }
+    folders.iter().map(|folder| lock(folder)).collect()
+}
+
+/// A file's text, or `None` if there is no such file. To change a file, use [`Plan::read`].
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let Some(bytes) = absent_as_none(fs::read(path)).map_err(Error::io("read", path))? else {
-        return Ok(None);
-    };
-    String::from_utf8(bytes).map(Some).map_err(|error| {
-        let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        Error::invalid(path, Some(line_at(&before, before.len())), "not UTF-8; save the file as UTF-8")
-    })
+    Plan::default().read(path)
 }
 
-/// Who may read a file that a plan creates. A file that exists keeps its mode, but for a secret.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    /// As the umask allows.
-    Ordinary,
-    /// As the umask allows, and executable.
-    Executable,
-    /// The owner alone, for a file that may hold secrets.
-    Private,
-    /// The same, for a file that is being given a secret: one that everyone could read becomes
-    /// the owner's alone.
-    Secret,
+/// Runs `plan_and_apply` again for as long as another program saves one of its files meanwhile.
+pub fn retrying<T>(mut plan_and_apply: impl FnMut() -> Result<T>) -> Result<T> {
+    for pause in 0..50 {
+        match plan_and_apply() {
+            Err(Error::Io { cause, .. }) if cause.kind() == CONFLICT => {
+                std::thread::sleep(Duration::from_millis(pause));
+            }
+            result => return result,
+        }
+    }
+    plan_and_apply()
 }
 
-/// One file's old and new content. `None` is no file.
+/// What a file holds. `None` is no file.
+pub type Content = Option<Arc<Vec<u8>>>;
+
+/// One file's old and new content.
 #[derive(Debug, Clone)]
 pub struct Change {
     /// The file, as it was named.
     pub path: PathBuf,
     /// What it holds now.
-    pub before: Option<Vec<u8>>,
+    pub before: Content,
     /// What it will hold.
-    pub after: Option<Vec<u8>>,
+    pub after: Content,
     access: Access,
 }
 
-/// Changes that are made together.
+impl Change {
+    fn make(&self, from: &Content, to: &Content) -> Result<()> {
+        let [from, to] = [from, to].map(|content| content.as_deref().map(Vec::as_slice));
+        let result = match to {
+            None if self.after.is_none() && self.path.is_symlink() => fs::remove_file(&self.path),
+            _ => Target::new(&self.path).replace(from, to, self.access),
+        };
+        result.map_err(Error::io("write", &self.path))
+    }
+}
+
+/// Changes that are made together, to files that are still as the plan first read them.
 #[derive(Debug, Default)]
 pub struct Plan {
+    seen: BTreeMap<PathBuf, Content>,
     changes: Vec<Change>,
 }
 
 impl Plan {
+    /// A file's text, or `None` if there is no such file.
+    pub fn read(&mut self, path: &Path) -> Result<Option<String>> {
+        let Some(bytes) = self.content(path)? else { return Ok(None) };
+        String::from_utf8(bytes.to_vec()).map(Some).map_err(|error| {
+            let before = String::from_utf8_lossy(&bytes[..error.utf8_error().valid_up_to()]);
+            Error::invalid(path, Some(line_at(&before, before.len())), "not UTF-8; save the file as UTF-8")
+        })
+    }
+
+    pub(crate) fn content(&mut self, path: &Path) -> Result<Content> {
+        if !self.seen.contains_key(path) {
+            let content = Target::new(path).read().map_err(Error::io("read", path))?;
+            self.seen.insert(path.to_owned(), content.map(Arc::new));
+        }
+        Ok(self.seen[path].clone())
+    }
+
     /// Plans for `path` to hold `content`, unless it already does.
     pub fn write(
         &mut self,
@@ -73,7 +112,17 @@ impl Plan {
         content: impl Into<Vec<u8>>,
         access: Access,
     ) -> Result<()> {
-        self.add(path.into(), Some(content.into()), access)
+        self.add(path.into(), Some(Arc::new(content.into())), access)
+    }
+
+    /// Plans for `path` to hold `content` before any other change, and until its own later one.
+    pub fn write_first(&mut self, path: &Path, content: impl Into<Vec<u8>>, access: Access) -> Result<()> {
+        let (before, after) = (self.content(path)?, Some(Arc::new(content.into())));
+        self.seen.insert(path.to_owned(), after.clone());
+        if before != after {
+            self.changes.insert(0, Change { path: path.to_owned(), before, after, access });
+        }
+        Ok(())
     }
 
     /// Plans for `path` to be gone, unless it already is.
@@ -81,190 +130,49 @@ impl Plan {
         self.add(path.into(), None, Access::Private)
     }
 
-    fn add(&mut self, path: PathBuf, after: Option<Vec<u8>>, access: Access) -> Result<()> {
-        let before = absent_as_none(fs::read(&path)).map_err(Error::io("read", &path))?;
-        self.changes.retain(|change| change.path != path);
+    fn add(&mut self, path: PathBuf, after: Content, access: Access) -> Result<()> {
+        let before = self.content(&path)?;
+        self.changes.retain(|change| change.path.as_os_str() != path || change.before != before);
         if before != after {
             self.changes.push(Change { path, before, after, access });
         }
         Ok(())
     }
 
-    /// The changes, in the order they were planned and will be made.
+    /// The changes, in the order in which they will be made.
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }
 
-    /// Makes the changes and returns the paths. Every new content is on disk before the first
-    /// rename, and a failure after that puts back what was there.
+    /// The files that change, each once.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut listed = BTreeSet::new();
+        let mut paths: Vec<_> = self.changes.iter().rev().map(|change| change.path.clone()).collect();
+        paths.retain(|path| listed.insert(path.clone()));
+        paths.reverse();
+        paths
+    }
+
+    /// Makes the changes in order and returns the paths. A failure puts back what was there. A kill
+    /// leaves the first few made, so plan first what lets the next run know its own work.
     pub fn apply(self) -> Result<Vec<PathBuf>> {
-        let stage_change = |change: &Change| {
-            Staged::new(&change.path, change.after.as_deref(), change.access)
-                .map_err(Error::io("write", &change.path))
-        };
-        let staged = self.changes.iter().map(stage_change).collect::<Result<Vec<_>>>()?;
-        for (index, file) in staged.into_iter().enumerate() {
-            if let Err(cause) = file.commit() {
-                for done in &self.changes[..index] {
-                    let _ =
-                        Staged::new(&done.path, done.before.as_deref(), done.access).and_then(Staged::commit);
-                }
-                return Err(Error::io("write", &self.changes[index].path)(cause));
-            }
+        for path in self.paths() {
+            Target::new(&path).check_writable().map_err(Error::io("write", &path))?;
         }
-        Ok(self.changes.into_iter().map(|change| change.path).collect())
-    }
-}
-
-/// The prefix of a file that is not yet in its place. One is left only by a writer that was killed.
-pub const STAGING_PREFIX: &str = ".pinspike-new-";
-
-enum Staged {
-    Replace(TempPath, PathBuf),
-    Remove(PathBuf),
-}
-
-impl Staged {
-    fn new(path: &Path, content: Option<&[u8]>, access: Access) -> io::Result<Self> {
-        let Some(content) = content else { return Ok(Self::Remove(path.to_owned())) };
-        let target = follow_links(path)?;
-        let folder =
-            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let existing = absent_as_none(fs::metadata(&target))?;
-        // A rename would get round the mode, but its owner set it to keep writers out.
-        if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
-            return Err(io::Error::new(
-                ErrorKind::PermissionDenied,
-                "it is read-only; make it writable first",
-            ));
+        for path in self.seen.keys() {
+            Target::new(path).recover().map_err(Error::io("write", path))?;
         }
-        let mode = match access {
-            _ if existing.is_some() => 0o600,
-            Access::Private | Access::Secret => 0o600,
-            Access::Ordinary => 0o666,
-            Access::Executable => 0o777,
-        };
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(STAGING_PREFIX)
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
-        file.as_file_mut().write_all(content)?;
-        if let Some(existing) = existing {
-            // Only root may give a file away, and only root would otherwise take it.
-            let _ = std::os::unix::fs::fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
-            let closed = if access == Access::Secret && existing.mode() & 0o004 != 0 { 0o077 } else { 0 };
-            file.as_file().set_permissions(Permissions::from_mode(existing.mode() & !closed))?;
+        for (index, change) in self.changes.iter().enumerate() {
+            change.make(&change.before, &change.after).inspect_err(|_| {
+                let _ = self.changes[..index]
+                    .iter()
+                    .rev()
+                    .try_for_each(|done| done.make(&done.after, &done.before));
+            })?;
         }
-        file.as_file().sync_data()?;
-        Ok(Self::Replace(file.into_temp_path(), target))
-    }
-
-    fn commit(self) -> io::Result<()> {
-        match self {
-            Self::Replace(file, target) => file.persist(target).map_err(|failure| failure.error),
-            Self::Remove(path) => fs::remove_file(path),
-        }
-    }
-}
-
-/// Where `path` leads, even if nothing is there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..40 {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path.pop();
-        path.push(target);
-    }
-    Err(rustix::io::Errno::LOOP.into())
-}
-
-fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
+        Ok(self.paths())
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn mode(path: &Path) -> u32 {
-        fs::metadata(path).unwrap().mode() & 0o777
-    }
-
-    #[test]
-    fn writes_through_a_link_and_keeps_the_mode() {
-        let folder = tempfile::tempdir().unwrap();
-        let (real, link, new) =
-            (folder.path().join("real"), folder.path().join("link"), folder.path().join("a/new"));
-        fs::write(&real, "old").unwrap();
-        fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
-        std::os::unix::fs::symlink("real", &link).unwrap();
-
-        let mut plan = Plan::default();
-        plan.write(&link, "new", Access::Ordinary).unwrap();
-        plan.write(&new, "secret", Access::Private).unwrap();
-        assert_eq!(plan.apply().unwrap(), [link.clone(), new.clone()]);
-
-        assert!(link.is_symlink());
-        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
-        assert_eq!((mode(&real), mode(&new)), (0o640, 0o600));
-    }
-
-    #[test]
-    fn a_secret_is_not_put_where_everyone_can_read_it() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::set_permissions(&file, Permissions::from_mode(0o644)).unwrap();
-        let mut plan = Plan::default();
-        plan.write(file.path(), "token", Access::Secret).unwrap();
-        plan.apply().unwrap();
-        assert_eq!(mode(file.path()), 0o600);
-    }
-
-    #[test]
-    fn a_file_in_another_encoding_is_refused_by_line() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, b"a = 1\n# caf\xe9\n").unwrap();
-        assert!(
-            read(file.path()).unwrap_err().to_string().ends_with(":2: not UTF-8; save the file as UTF-8")
-        );
-    }
-
-    #[test]
-    fn one_read_only_file_stops_the_whole_plan() {
-        let folder = tempfile::tempdir().unwrap();
-        let locked = folder.path().join("locked");
-        fs::write(&locked, "old").unwrap();
-        fs::set_permissions(&locked, Permissions::from_mode(0o444)).unwrap();
-
-        let mut plan = Plan::default();
-        plan.write(folder.path().join("first"), "new", Access::Ordinary).unwrap();
-        plan.write(&locked, "new", Access::Ordinary).unwrap();
-        assert!(plan.apply().unwrap_err().to_string().contains("read-only"));
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_failure_midway_puts_back_what_was_there() {
-        let folder = tempfile::tempdir().unwrap();
-        let (kept, vanishing) = (folder.path().join("kept"), folder.path().join("vanishing"));
-        fs::write(&kept, "old").unwrap();
-        fs::write(&vanishing, "old").unwrap();
-
-        let mut plan = Plan::default();
-        plan.write(&kept, "new", Access::Ordinary).unwrap();
-        plan.remove(&vanishing).unwrap();
-        fs::remove_file(&vanishing).unwrap();
-        assert!(plan.apply().is_err());
-        assert_eq!(fs::read_to_string(&kept).unwrap(), "old");
-    }
-
-    #[test]
-    fn a_file_that_cannot_be_read_is_not_taken_for_a_missing_one() {
-        let folder = tempfile::tempdir().unwrap();
-        assert_eq!(read(&folder.path().join("missing")).unwrap(), None);
-        assert!(read(folder.path()).is_err());
-    }
-}
+mod tests;

@@ -1,21 +1,25 @@
 //! Edits a user's JSON file and keeps every byte that the edit does not own.
+//!
+//! The text is scanned where it is needed and never held as a tree, which would take many times
+//! the memory of a large file.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use serde::de::{Deserializer as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Step::{self, Index, Key};
 use crate::edit::block::{BOM, line_end};
-use crate::edit::files;
+use crate::edit::files::Plan;
 use crate::mistakes::json_error;
-use crate::surrogates::mended;
-use crate::text;
+use crate::surrogates::from_json;
+use crate::text::line_at;
 use pinspike_contract::{Error, Result};
 
 /// A JSON file whose top is an object.
@@ -23,7 +27,9 @@ use pinspike_contract::{Error, Result};
 pub struct JsonFile {
     path: PathBuf,
     text: String,
-    data: Value,
+    line_end: &'static str,
+    /// One level of indentation.
+    indent: String,
 }
 
 /// A member of an object or an element of an array.
@@ -33,21 +39,36 @@ struct Entry {
     value: Range<usize>,
 }
 
+/// New values for entries of one object or array. `None` removes one.
+type Changes<'a> = [(Step<'a>, Option<&'a Value>)];
+
 impl JsonFile {
     /// Reads `path`. A missing or blank file is an empty object.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, files::read(path)?.unwrap_or_default())
+        Self::open(&mut Plan::default(), path)
+    }
+
+    /// Reads `path` in order to change it in `plan`.
+    pub fn open(plan: &mut Plan, path: &Path) -> Result<Self> {
+        Self::parse(path, plan.read(path)?.unwrap_or_default())
     }
 
     /// Parses `text`, naming `path` in any error.
     pub fn parse(path: &Path, mut text: String) -> Result<Self> {
+        let line_end = line_end(&text);
         if text.trim_start_matches(BOM).trim_ascii().is_empty() {
-            text = format!("{text}{{}}{}", line_end(&text));
+            text = format!("{text}{{}}{line_end}");
         }
-        let data = serde_json::from_slice(&mended(text.strip_prefix(BOM).unwrap_or(&text).as_bytes()))
-            .map_err(|error| json_error(path, &error))?;
-        let file = Self { path: path.to_owned(), text, data };
-        if file.data.is_object() { Ok(file) } else { Err(file.fault(&[], "the top level must be an object")) }
+        let json = text.strip_prefix(BOM).unwrap_or(&text);
+        if let Err(error) = serde_json::from_str::<IgnoredAny>(json) {
+            // The full parser words its errors better.
+            return Err(json_error(path, &from_json::<Value>(json.as_bytes()).err().unwrap_or(error)));
+        }
+        let is_object = json.trim_ascii_start().starts_with('{');
+        let indent =
+            text.find('"').map(|first_key| margin(&text, first_key)).filter(|found| !found.is_empty());
+        let file = Self { path: path.to_owned(), line_end, indent: indent.unwrap_or("  ").to_owned(), text };
+        if is_object { Ok(file) } else { Err(file.fault(&[], "the top level must be an object")) }
     }
 
     /// The file's text, with the edits so far.
@@ -55,156 +76,178 @@ impl JsonFile {
         &self.text
     }
 
+    /// The same, without a copy.
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
     /// The value at `place`.
-    pub fn get(&self, place: &[Step]) -> Option<&Value> {
-        place.iter().try_fold(&self.data, |outer, step| match step {
-            Key(key) => outer.get(key),
-            Index(index) => outer.get(index),
-        })
+    pub fn get(&self, place: &[Step]) -> Result<Option<Value>> {
+        self.span(place)?.map(|span| self.value(&span)).transpose()
     }
 
     /// An error that names the line of the value at `place`.
     pub fn fault(&self, place: &[Step], cause: impl Into<String>) -> Error {
-        let line = self.span(place).ok().flatten().map(|span| text::line_at(&self.text, span.start));
+        let line = self.span(place).ok().flatten().map(|span| line_at(&self.text, span.start));
         Error::invalid(&self.path, line, cause)
     }
 
-    /// Makes `place` hold `value`, laid out like its neighbours. What is missing is added at the
-    /// end of its object or array.
+    /// Makes `place` hold `value`.
     pub fn set(&mut self, place: &[Step], value: &Value) -> Result<()> {
-        if let Some(span) = self.span(place)? {
-            if self.get(place) == Some(value) {
-                return Ok(());
-            }
-            let spread = self.text.trim_end().contains('\n');
-            let new = if spread { self.render(value, self.margin(span.start)) } else { value.to_string() };
-            return self.splice(span, &new);
-        }
-        let (step, outer) = place.split_last().expect("the top level is always there");
-        let Some(container) = self.span(outer)? else {
-            return match *step {
-                Key(key) => self.set(outer, &json!({ key: value })),
-                Index(_) => self.set(outer, &json!([value])),
+        let (step, outer) = place.split_last().expect("the top level cannot be set");
+        self.update(outer, &[(*step, Some(value))])
+    }
+
+    /// Changes entries of the object or array at `place`, all in one pass. An index is the one from
+    /// before the changes. What is missing is added at the end, laid out like its neighbours.
+    pub fn update(&mut self, place: &[Step], changes: &Changes) -> Result<()> {
+        let Some(container) = self.span(place)? else {
+            let added = changes.iter().filter_map(|(step, value)| Some((*step, (*value)?.clone())));
+            return match added.clone().next() {
+                Some((Key(_), _)) => {
+                    self.set(place, &added.filter_map(|(step, value)| Some((step.key()?, value))).collect())
+                }
+                Some((Index(_), _)) => self.set(place, &added.map(|(_, value)| value).collect()),
+                None => Ok(()),
             };
         };
-        let label = |colon: &str| match *step {
-            Key(key) => format!("{}{colon}", json!(key)),
-            Index(_) => String::new(),
+        changes.first().map(|(step, _)| self.check_holds(&container, *step)).transpose()?;
+        let new = self.rewrite(&container, changes)?;
+        self.text.replace_range(container, &new);
+        Ok(())
+    }
+
+    /// The text of `container` after `changes`.
+    fn rewrite(&self, container: &Range<usize>, changes: &Changes) -> Result<String> {
+        let (text, end, entries) = (&self.text, self.line_end, self.entries(container));
+        let (open, close) = (container.start + 1, container.end - 1);
+        let spread = entries.last().is_none_or(|last| text[open..last.start].contains('\n'));
+        let (wanted, mut found) = (HashMap::<_, _>::from_iter(changes.iter().copied()), HashSet::new());
+        let (mut body, mut previous_end) = (String::new(), open);
+        for (index, entry) in entries.iter().enumerate() {
+            let step = entry.key.as_deref().map_or(Index(index), Key);
+            let gap = &text[std::mem::replace(&mut previous_end, entry.value.end)..entry.start];
+            let new = match wanted.get(&step) {
+                Some(_) if !found.insert(step) => return Err(self.given_twice(entry)),
+                Some(None) => continue,
+                Some(Some(value)) => Some(self.revise(&entry.value, value, spread)?),
+                None => None,
+            };
+            body += if body.is_empty() { "" } else { gap };
+            body += &text[entry.start..entry.value.start];
+            body += new.as_deref().unwrap_or(&text[entry.value.clone()]);
+        }
+
+        let outside = margin(text, container.start);
+        let inside = entries
+            .last()
+            .map_or(format!("{outside}{}", self.indent), |last| margin(text, last.start).into());
+        let (newline, colon) = if spread { (format!("{end}{inside}"), ": ") } else { (String::new(), ":") };
+        for (step, value) in changes.iter().filter(|(step, _)| !found.contains(step)) {
+            let Some(value) = value else { continue };
+            let comma = if body.is_empty() { String::new() } else { format!(",{newline}") };
+            let label = step.key().map(|key| format!("{}{colon}", json!(key))).unwrap_or_default();
+            body.extend([comma, label, self.render(value, spread.then_some(&inside))]);
+        }
+        let (before, after) = match entries.first() {
+            None if body.is_empty() => (text[open..close].to_owned(), String::new()),
+            None => (newline, format!("{end}{outside}")),
+            Some(_) if body.is_empty() => Default::default(),
+            Some(first) => (text[open..first.start].to_owned(), text[previous_end..close].to_owned()),
         };
-        let end = line_end(&self.text);
-        match self.entries(&container).last() {
-            Some(last) if self.text[container.start..last.start].contains('\n') => {
-                let margin = self.margin(last.start);
-                let entry = format!(",{end}{margin}{}{}", label(": "), self.render(value, margin));
-                self.splice(last.value.end..last.value.end, &entry)
+        body.insert_str(0, &[&text[container.start..open], &before].concat());
+        Ok(body + &after + &text[close..container.end])
+    }
+
+    /// The text for `new` in place of the value at `span`. Of an object, only what differs is touched.
+    fn revise(&self, span: &Range<usize>, new: &Value, spread: bool) -> Result<String> {
+        match (&self.value(span)?, new) {
+            (old, _) if old == new => Ok(self.text[span.clone()].to_owned()),
+            (Value::Object(old), Value::Object(new)) => {
+                let keys = new.keys().chain(old.keys().filter(|key| !new.contains_key(*key)));
+                let differing = keys.filter(|key| old.get(*key) != new.get(*key));
+                self.rewrite(span, &Vec::from_iter(differing.map(|key| (Key(key), new.get(key)))))
             }
-            Some(last) => self.splice(last.value.end..last.value.end, &format!(",{}{value}", label(":"))),
-            None => {
-                let outside = self.margin(container.start);
-                let inside = format!("{outside}{}", self.indent());
-                let entry =
-                    format!("{end}{inside}{}{}{end}{outside}", label(": "), self.render(value, &inside));
-                self.splice(container.start + 1..container.end - 1, &entry)
-            }
+            _ => Ok(self.render(new, spread.then(|| margin(&self.text, span.start)))),
         }
     }
 
-    /// Removes the value at `place`, with its key and its comma.
-    pub fn remove(&mut self, place: &[Step]) -> Result<()> {
-        let (Some(span), [outer @ .., _]) = (self.span(place)?, place) else { return Ok(()) };
-        let container = self.span(outer)?.expect("it holds the value");
-        let entries = self.entries(&container);
-        let index = entries.iter().position(|entry| entry.value == span).expect("it holds the value");
-        let gone = match (entries[..index].last(), entries.get(index + 1)) {
-            (Some(before), _) => before.value.end..span.end,
-            (None, Some(after)) => entries[index].start..after.start,
-            (None, None) => container.start + 1..container.end - 1,
-        };
-        self.splice(gone, "")
+    fn value(&self, span: &Range<usize>) -> Result<Value> {
+        from_json(self.text[span.clone()].as_bytes()).map_err(|_| {
+            self.fault_at(span.start, "this value is nested too deeply, or has too large a number")
+        })
     }
 
-    /// Where the value at `place` is. A key on the way that is given twice is an error, since
-    /// readers differ on which one counts.
+    /// Where the value at `place` is.
     fn span(&self, place: &[Step]) -> Result<Option<Range<usize>>> {
-        let mut span = self.text.len() - self.text.trim_start_matches(BOM).trim_ascii_start().len()
-            ..self.text.trim_ascii_end().len();
+        let start = self.text.len() - self.text.trim_start_matches(BOM).trim_ascii_start().len();
+        let mut span = start..self.text.trim_ascii_end().len();
         for step in place {
-            let fault = |offset, cause: String| {
-                Error::invalid(&self.path, Some(text::line_at(&self.text, offset)), cause)
-            };
-            let entry = match (*step, self.text.as_bytes()[span.start]) {
-                (Key(key), b'{') => {
-                    let mut named =
-                        self.entries(&span).into_iter().filter(|entry| entry.key.as_deref() == Some(key));
-                    match (named.next(), named.next()) {
-                        (_, Some(again)) => {
-                            return Err(fault(again.start, format!("{key:?} is given twice")));
-                        }
-                        (only, None) => only,
-                    }
-                }
-                (Index(index), b'[') => self.entries(&span).into_iter().nth(index),
-                (Key(key), _) => {
-                    return Err(fault(span.start, format!("expected an object, to hold {key:?}")));
-                }
-                (Index(_), _) => return Err(fault(span.start, "expected an array".into())),
-            };
-            let Some(entry) = entry else { return Ok(None) };
-            span = entry.value;
+            self.check_holds(&span, *step)?;
+            let mut named = self
+                .entries(&span)
+                .into_iter()
+                .enumerate()
+                .filter(|(index, entry)| entry.key.as_deref().map_or(Index(*index), Key) == *step);
+            match (named.next(), named.next()) {
+                (_, Some((_, again))) => return Err(self.given_twice(&again)),
+                (Some((_, entry)), None) => span = entry.value,
+                (None, None) => return Ok(None),
+            }
         }
         Ok(Some(span))
     }
 
+    fn check_holds(&self, span: &Range<usize>, step: Step) -> Result<()> {
+        match (step, self.text.as_bytes()[span.start]) {
+            (Key(_), b'{') | (Index(_), b'[') => Ok(()),
+            (Key(key), _) => Err(self.fault_at(span.start, format!("expected an object, to hold {key:?}"))),
+            (Index(_), _) => Err(self.fault_at(span.start, "expected an array")),
+        }
+    }
+
+    /// Readers differ on which of the two counts.
+    fn given_twice(&self, again: &Entry) -> Error {
+        self.fault_at(again.start, format!("{} is given twice", json!(again.key)))
+    }
+
+    fn fault_at(&self, offset: usize, cause: impl Into<String>) -> Error {
+        Error::invalid(&self.path, Some(line_at(&self.text, offset)), cause)
+    }
+
     fn entries(&self, container: &Range<usize>) -> Vec<Entry> {
-        let json = mended(&self.text.as_bytes()[container.clone()]);
-        let mut parser = serde_json::Deserializer::from_slice(&json);
-        let mut after = container.start + 1;
-        let entry = |(key, raw): (Option<String>, &RawValue)| {
-            let gap = self.text[after..]
-                .find(|character| !" \t\r\n,".contains(character))
-                .expect("an entry follows");
-            let value = container.start + (raw.get().as_ptr().addr() - json.as_ptr().addr());
-            let entry = Entry { key, start: after + gap, value: value..value + raw.get().len() };
-            after = entry.value.end;
-            entry
+        let start = |raw: &RawValue| raw.get().as_ptr().addr() - self.text.as_ptr().addr();
+        let entry = |(key, value): (Option<&RawValue>, &RawValue)| Entry {
+            key: key.map(|key| from_json(key.get().as_bytes()).expect("a key is a string")),
+            start: start(key.unwrap_or(value)),
+            value: start(value)..start(value) + value.get().len(),
         };
-        parser.deserialize_any(Children).expect("the text has been parsed").into_iter().map(entry).collect()
+        let children =
+            serde_json::Deserializer::from_str(&self.text[container.clone()]).deserialize_any(Children);
+        children.expect("the text has been parsed").into_iter().map(entry).collect()
     }
 
-    /// The indentation of the line that holds `offset`.
-    fn margin(&self, offset: usize) -> &str {
-        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-    }
-
-    /// One level of this file's indentation.
-    fn indent(&self) -> &str {
-        let margin = self.text.find('"').map(|first_key| self.margin(first_key));
-        margin.filter(|margin| !margin.is_empty()).unwrap_or("  ")
-    }
-
-    fn render(&self, value: &Value, margin: &str) -> String {
+    /// `value` over several lines that start at `margin`, or else on one.
+    fn render(&self, value: &Value, margin: Option<&str>) -> String {
+        let Some(margin) = margin else { return value.to_string() };
         let mut pretty =
-            Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(self.indent().as_bytes()));
+            Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(self.indent.as_bytes()));
         value.serialize(&mut pretty).expect("any value can be written to memory");
-        String::from_utf8_lossy(&pretty.into_inner())
-            .replace('\n', &format!("{}{margin}", line_end(&self.text)))
+        String::from_utf8_lossy(&pretty.into_inner()).replace('\n', &format!("{}{margin}", self.line_end))
     }
+}
 
-    fn splice(&mut self, span: Range<usize>, replacement: &str) -> Result<()> {
-        *self = Self::parse(
-            &self.path,
-            [&self.text[..span.start], replacement, &self.text[span.end..]].concat(),
-        )?;
-        Ok(())
-    }
+/// The indentation of the line that holds `offset`.
+fn margin(text: &str, offset: usize) -> &str {
+    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
 /// Collects a container's children as slices of the text.
 struct Children;
 
 impl<'a> Visitor<'a> for Children {
-    type Value = Vec<(Option<String>, &'a RawValue)>;
+    type Value = Vec<(Option<&'a RawValue>, &'a RawValue)>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("an object or an array")
@@ -241,7 +284,7 @@ mod tests {
             let mut file = parse(before).unwrap();
             file.set(&PLACE, &json!({ "a": 1 })).unwrap();
             assert_eq!(file.text(), after);
-            file.remove(&PLACE).unwrap();
+            file.update(&PLACE[..1], &[(PLACE[1], None)]).unwrap();
             assert_eq!(file.text(), before);
         }
     }
@@ -253,8 +296,24 @@ mod tests {
         file.set(&[Key("b")], &json!(2)).unwrap();
         file.set(&[Key("a"), Index(0)], &json!([3])).unwrap();
         assert_eq!(file.text(), "{\n  \"a\": [\n    [\n      3\n    ]\n  ],\n  \"b\": 2\n}\n");
-        file.remove(&[Key("a")]).unwrap();
+        file.update(&[], &[(Key("a"), None)]).unwrap();
         assert_eq!(file.text(), "{\n  \"b\": 2\n}\n");
+    }
+
+    #[test]
+    fn a_file_with_half_an_emoji_is_edited_and_keeps_it() {
+        let mut file = parse(r#"{"\ud83d":"\ude42"}"#).unwrap();
+        file.set(&[Key("new")], &json!(1)).unwrap();
+        assert_eq!(file.text(), r#"{"\ud83d":"\ude42","new":1}"#);
+    }
+
+    #[test]
+    fn several_changes_touch_only_what_differs() {
+        let mut file = parse(r#"{"a":0, "b":{"x":1.50, "y":"\u00e9", "z":1}, "c":1e0, "d":0}"#).unwrap();
+        let (b, e) = (json!({ "x": 1.5, "y": "é", "z": 2 }), json!([]));
+        let changes = [("a", None), ("b", Some(&b)), ("d", None), ("e", Some(&e)), ("f", None)];
+        file.update(&[], &changes.map(|(key, value)| (Key(key), value))).unwrap();
+        assert_eq!(file.text(), r#"{"b":{"x":1.50, "y":"\u00e9", "z":2}, "c":1e0,"e":[]}"#);
     }
 
     #[test]

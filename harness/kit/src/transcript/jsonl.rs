@@ -87,6 +87,13 @@ impl Lines {
     }
 }
 
+/// The record, known by its `first_key`, that a resumed session wrote on the end of a line which a
+/// crash tore.
+pub fn after_tear<'a>(line: &'a [u8], first_key: &str) -> Option<&'a [u8]> {
+    let start = memchr::memmem::rfind(line, format!("{{\"{first_key}\":").as_bytes())?;
+    (start > 0).then(|| &line[start..])
+}
+
 fn content(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end()
 }

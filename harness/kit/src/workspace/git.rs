@@ -21,9 +21,7 @@ pub(super) struct Repository {
 
 impl Repository {
     pub(super) fn holding(workspace: &Path) -> Result<Option<Self>> {
-        // An empty `.git` folder, such as a sandbox leaves as a mount point, is no repository.
-        let is_repository = |mark: PathBuf| mark.is_file() || mark.join("HEAD").exists();
-        if !workspace.ancestors().map(|folder| folder.join(".git")).any(is_repository) {
+        if !workspace.ancestors().any(is_checkout) {
             return Ok(None);
         }
         let ask = |question| {
@@ -54,23 +52,32 @@ impl Repository {
         ["/", &self.prefix, path].concat().chars().map(literal).collect()
     }
 
-    /// The tracked files at or under `paths`.
-    pub(super) fn tracked(&self, paths: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+    /// A tracked file at or under one of `paths`, or a submodule above one that is not checked out.
+    pub(super) fn first_tracked(&self, paths: &BTreeSet<String>) -> Result<Option<String>> {
+        let tops = BTreeSet::from_iter(paths.iter().filter_map(|path| path.split('/').next()));
         let mut command = git(&self.workspace);
-        command.args(["--literal-pathspecs", "ls-files", "-z", "--"]).args(paths);
-        Ok(names(&run(&mut command, "", &[0])?))
+        command.args(["--literal-pathspecs", "ls-files", "-z", "--"]).args(tops);
+        let overlaps = |file: &String| {
+            paths.iter().any(|path| Path::new(file).starts_with(path) || Path::new(path).starts_with(file))
+        };
+        Ok(names(&run(&mut command, "", &[0])?).into_iter().find(overlaps))
     }
 
     /// Those of `files` that git would ignore, given `patterns` as well as its own.
-    pub(super) fn ignored(&self, files: &[&str], patterns: &[String]) -> Result<BTreeSet<String>> {
+    pub(super) fn ignored(&self, files: &BTreeSet<String>, patterns: &[String]) -> Result<BTreeSet<String>> {
         let trial = tempfile::NamedTempFile::new()
             .and_then(|mut file| file.write_all(patterns.join("\n").as_bytes()).map(|()| file))
             .map_err(Error::io("write in", &std::env::temp_dir()))?;
         let mut command = git(&self.workspace);
         command.arg("-c").arg(format!("core.excludesFile={}", trial.path().display()));
         command.args(["check-ignore", "--no-index", "-z", "--stdin"]);
-        Ok(names(&run(&mut command, &files.join("\0"), &[0, 1])?))
+        Ok(names(&run(&mut command, &Vec::from_iter(files.iter().cloned()).join("\0"), &[0, 1])?))
     }
+}
+
+/// An empty `.git` folder, such as a sandbox leaves as a mount point, does not make one.
+pub(super) fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").is_file() || folder.join(".git/HEAD").exists()
 }
 
 fn git(folder: &Path) -> Command {

@@ -3,15 +3,15 @@
 mod git;
 mod skills;
 
-use std::collections::BTreeSet;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use self::git::Repository;
+use walkdir::WalkDir;
+
+use self::git::{Repository, is_checkout};
 use self::skills::{LEDGER, Skill};
 use crate::edit::block::{BOM, Block};
-use crate::edit::files::{self, Access, FolderLock, Plan};
-use crate::edit::locks::lock_files;
+use crate::edit::files::{self, Access, FolderLock, Plan, STAGING_PREFIX};
 use pinspike_contract::{Error, Refusal, Result, Seed};
 
 const CONTEXT_BLOCK: Block =
@@ -23,10 +23,8 @@ const EXCLUDE_BLOCK: Block = Block { begin: "# pinspike:seed begin", end: "# pin
 pub struct Places {
     /// The untracked file for the host's text.
     pub context_file: &'static str,
-    /// The folder for skills.
+    /// The folder in which it finds skills.
     pub skills_folder: &'static str,
-    /// Whether the CLI finds skills there. If not, the context file lists them.
-    pub skill_discovery: bool,
 }
 
 /// A workspace that is being seeded. Plan its files, then call [`Workspace::apply`].
@@ -41,13 +39,14 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Opens `folder`, and locks the `home_files` that seeding may change until it is done.
+    /// Opens `folder`, and locks it and the `home_files` that seeding may change until it is done.
     pub fn open(folder: &Path, home_files: &[PathBuf]) -> Result<Self> {
         let root = folder.canonicalize().map_err(Error::io("open", folder))?;
         if !root.is_dir() || root.to_str().is_none() {
             return Err(Error::invalid(folder, None, "a workspace must be a folder with a UTF-8 path"));
         }
-        Ok(Self { root, files: BTreeSet::new(), hidden: BTreeSet::new(), _locks: lock_files(home_files)? })
+        let _locks = files::lock_files(&[home_files, &[root.join(STAGING_PREFIX)]].concat())?;
+        Ok(Self { root, files: BTreeSet::new(), hidden: BTreeSet::new(), _locks })
     }
 
     /// Its real path.
@@ -62,8 +61,9 @@ impl Workspace {
 
     /// Whether git tracks the file `name`, which is then not ours to change.
     pub fn tracks(&self, name: &str) -> Result<bool> {
-        let Some(repository) = Repository::holding(&self.root)? else { return Ok(false) };
-        Ok(!repository.tracked(&[self.resolve(name)?].into())?.is_empty())
+        let (folder, name) = self.in_own_checkout(&self.resolve(name)?);
+        let Some(repository) = Repository::holding(&folder)? else { return Ok(false) };
+        Ok(repository.first_tracked(&[name].into())?.is_some())
     }
 
     /// Plans the seed's skills and context file, and returns whether there is a context file.
@@ -73,17 +73,20 @@ impl Workspace {
         for skill in &skills {
             self.plan_skill(plan, skill, places.skills_folder)?;
         }
-        let index = (!places.skill_discovery && !skills.is_empty())
-            .then(|| skills::index(&skills, places.skills_folder));
-        let context = seed.context.as_deref().map(|text| text.trim_start_matches(BOM));
-        let parts: Vec<_> = context.into_iter().chain(index.as_deref()).collect();
-        if parts.is_empty() {
-            return Ok(false);
-        }
-        let path = self.root.join(places.context_file);
-        let text = CONTEXT_BLOCK.put(&path, &files::read(&path)?.unwrap_or_default(), &parts.join("\n"))?;
+        let Some(context) = &seed.context else { return Ok(false) };
+        let path = self.path(places.context_file)?;
+        let text = CONTEXT_BLOCK.put(
+            &path,
+            &plan.read(&path)?.unwrap_or_default(),
+            context.trim_start_matches(BOM),
+        )?;
         self.plan_file(plan, places.context_file, text)?;
         Ok(true)
+    }
+
+    /// The real path of the file `name`, by which to read it for [`Self::plan_file`].
+    pub fn path(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.root.join(self.resolve(name)?))
     }
 
     /// Plans a file, named relative to the workspace, that git must not track or report.
@@ -98,21 +101,21 @@ impl Workspace {
     fn plan_skill(&mut self, plan: &mut Plan, skill: &Skill, skills_folder: &str) -> Result<()> {
         let name = self.resolve(&format!("{skills_folder}/{}", skill.name))?;
         let folder = self.root.join(&name);
-        let ledger = files::read(&folder.join(LEDGER))?;
-        if ledger.is_none() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            let same = skill
-                .files
-                .iter()
-                .all(|(file, (new, _))| fs::read(folder.join(file)).is_ok_and(|old| old == *new));
-            return if same {
-                Ok(())
-            } else {
-                Err(self.not_ours(&name, "is another skill of that name; rename one"))
-            };
+        let ledger = plan.read(&folder.join(LEDGER))?;
+        let ours = BTreeSet::from_iter(ledger.iter().flat_map(|list| list.lines()));
+        let mut present =
+            WalkDir::new(&folder).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+        let is_users = ledger.is_none()
+            && present.any(|file| !file.file_name().to_string_lossy().starts_with(STAGING_PREFIX));
+        for (file, (new, _)) in skill.files.iter().filter(|(file, _)| !ours.contains(file.as_str())) {
+            if plan.content(&folder.join(file))?.map_or(is_users, |old| *old != *new) {
+                return Err(self.not_ours(&name, "is another skill of that name; rename one"));
+            }
         }
-        for stale in
-            ledger.iter().flat_map(|list| list.lines()).filter(|file| !skill.files.contains_key(*file))
-        {
+        if is_users {
+            return Ok(());
+        }
+        for stale in ours.iter().filter(|file| !skill.files.contains_key(**file)) {
             let stale = self.resolve(&format!("{name}/{stale}"))?;
             if Path::new(&stale).starts_with(&name) {
                 plan.remove(self.root.join(stale))?;
@@ -150,61 +153,53 @@ impl Workspace {
             .ok_or_else(|| self.not_ours(name, "leads out of the workspace's files; remove the link"))
     }
 
-    /// Applies `plan`, along with the excludes that keep `git status` clean, and returns the files
+    /// The submodule or other nested checkout that holds `name`, or else the workspace, and the
+    /// name within that.
+    fn in_own_checkout(&self, name: &str) -> (PathBuf, String) {
+        let mut splits =
+            name.rmatch_indices('/').map(|(at, _)| (self.root.join(&name[..at]), name[at + 1..].to_owned()));
+        splits.find(|(folder, _)| is_checkout(folder)).unwrap_or_else(|| (self.root.clone(), name.to_owned()))
+    }
+
+    /// Applies `plan`, after the excludes that keep `git status` clean, and returns the files
     /// changed. If git tracks any of our files, nothing is written.
     pub fn apply(self, mut plan: Plan) -> Result<Vec<PathBuf>> {
-        let repository = if self.files.is_empty() { None } else { Repository::holding(&self.root)? };
-        let Some(repository) = repository else { return plan.apply() };
-        if let Some(file) = repository.tracked(&(&self.hidden | &self.files))?.first() {
-            return Err(self.not_ours(file, "is tracked by git; untrack it with `git rm --cached`"));
+        let mut checkouts = BTreeMap::<_, [BTreeSet<_>; 2]>::new();
+        for (kind, names) in [&self.hidden, &self.files].into_iter().enumerate() {
+            for (folder, name) in names.iter().map(|name| self.in_own_checkout(name)) {
+                checkouts.entry(folder).or_default()[kind].insert(name);
+            }
         }
-        let patterns: Vec<_> = self.hidden.iter().map(|name| repository.pattern(name)).collect();
-        let ignored =
-            repository.ignored(&self.files.iter().map(String::as_str).collect::<Vec<_>>(), &patterns)?;
-        if let Some(file) = self.files.difference(&ignored).next() {
-            return Err(
-                self.not_ours(file, "would show in `git status`: a `!` rule keeps git from ignoring it")
-            );
+        let mut excludes = BTreeMap::<_, BTreeSet<_>>::new();
+        for (folder, [hidden, files]) in checkouts {
+            let Some(repository) = Repository::holding(&folder)? else { continue };
+            if let Some(file) = repository.first_tracked(&(&hidden | &files))? {
+                return Err(
+                    self.not_ours(folder.join(file), "is tracked by git; untrack it with `git rm --cached`")
+                );
+            }
+            let mut patterns: Vec<_> = hidden.iter().map(|name| repository.pattern(name)).collect();
+            patterns.push(format!("{STAGING_PREFIX}*"));
+            if let Some(file) = files.difference(&repository.ignored(&files, &patterns)?).next() {
+                let predicate = "would show in `git status`: a `!` rule keeps git from ignoring it";
+                return Err(self.not_ours(folder.join(file), predicate));
+            }
+            excludes.entry(repository.exclude_file()).or_default().extend(patterns);
         }
 
-        let path = repository.exclude_file();
-        let _shared_with_other_worktrees = files::lock(path.parent().expect("it is in `info`"))?;
-        let text = files::read(&path)?.unwrap_or_default();
-        let block = EXCLUDE_BLOCK.find(&path, &text)?.map_or("", |span| &text[span]);
-        let mut lines: BTreeSet<_> =
-            block.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
-        lines.extend(patterns.iter().map(String::as_str));
-        plan.write(
-            &path,
-            EXCLUDE_BLOCK.put(&path, &text, &Vec::from_iter(lines).join("\n"))?,
-            Access::Ordinary,
-        )?;
+        // Other worktrees share these files.
+        let _locks = files::lock_files(&Vec::from_iter(excludes.keys().cloned()))?;
+        for (path, mut lines) in excludes {
+            let text = plan.read(&path)?.unwrap_or_default();
+            let block = EXCLUDE_BLOCK.find(&path, &text)?.map_or("", |span| &text[span]);
+            lines.extend(block.lines().filter(|line| !line.trim_start().starts_with('#')).map(str::to_owned));
+            let text = EXCLUDE_BLOCK.put(&path, &text, &Vec::from_iter(lines).join("\n"))?;
+            plan.write_first(&path, text, Access::Ordinary)?;
+        }
         plan.apply()
     }
 
-    fn not_ours(&self, name: &str, predicate: &str) -> Error {
+    fn not_ours(&self, name: impl AsRef<Path>, predicate: &str) -> Error {
         Error::refused(Refusal::NotOurs, format!("{} {predicate}", self.root.join(name).display()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn skills_are_listed_in_the_context_file_only_for_a_cli_that_does_not_find_them() {
-        let root = tempfile::tempdir().unwrap();
-        let skills = root.path().join("skills");
-        fs::create_dir_all(skills.join("review")).unwrap();
-        fs::write(skills.join("review/SKILL.md"), "").unwrap();
-        for skill_discovery in [true, false] {
-            let (mut workspace, mut plan) = (Workspace::open(root.path(), &[]).unwrap(), Plan::default());
-            let seed = Seed { skills: Some(skills.clone()), ..Seed::new(root.path()) };
-            let places = Places { context_file: "local.md", skills_folder: "copies", skill_discovery };
-            workspace.plan_seed(&mut plan, &seed, places).unwrap();
-            plan.apply().unwrap();
-            let context = fs::read_to_string(root.path().join("local.md")).unwrap_or_default();
-            assert_eq!(context.contains("- `copies/review/SKILL.md`"), !skill_discovery);
-        }
     }
 }

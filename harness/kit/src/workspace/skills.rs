@@ -75,54 +75,15 @@ fn name_within(folder: &Path, path: &Path) -> Result<String> {
         .ok_or_else(|| Error::invalid(path, None, "its name is not plain text; rename it"))
 }
 
-/// A list for the model of `skills`, as copied into `folder`.
-pub(super) fn index(skills: &[Skill], folder: &str) -> String {
-    let entry = |skill: &Skill| {
-        let manifest = skill.files.get(MANIFEST).map(|(bytes, _)| String::from_utf8_lossy(bytes));
-        let line =
-            format!("- `{folder}/{}/{MANIFEST}` {}", skill.name, description(&manifest.unwrap_or_default()));
-        format!("{}\n", line.trim_end())
-    };
-    let entries: String = skills.iter().map(entry).collect();
-    format!("## Skills\n\nBefore a task that one of these covers, read that file.\n\n{entries}")
-}
-
-/// The front matter's `description`, on one line.
-fn description(manifest: &str) -> String {
-    let front_matter = manifest.lines().skip(1).take_while(|line| line.trim_end() != "---");
-    let mut lines = front_matter.skip_while(|line| !line.starts_with("description:"));
-    let first =
-        lines.next().map(|line| line["description:".len()..].trim_start_matches([' ', '>', '|', '-']));
-    let parts = first.into_iter().chain(lines.take_while(|line| line.starts_with(' ')));
-    parts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ").trim_matches(['"', '\'']).to_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_index_names_each_manifest_with_its_description() {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, manifest) in [
-            ("bare/SKILL.md", "No front matter.\n"),
-            ("folded/SKILL.md", "---\r\ndescription: >-\r\n  Two\r\n  lines.\r\nname: folded\r\n---\r\n"),
-            ("quoted/SKILL.md", "---\ndescription: \"One line.\"\n---\n"),
-            ("other/notes.md", ""),
-        ] {
-            let path = folder.path().join(name);
-            fs::create_dir(path.parent().unwrap()).unwrap();
-            fs::write(path, manifest).unwrap();
-        }
-        let index = index(&load(folder.path()).unwrap(), "in");
-        let entries: Vec<_> = index.lines().filter(|line| line.starts_with('-')).collect();
-        assert_eq!(
-            entries,
-            ["- `in/bare/SKILL.md`", "- `in/folded/SKILL.md` Two lines.", "- `in/quoted/SKILL.md` One line."]
-        );
-        assert!(
-            load(&folder.path().join("bare")).is_err_and(|error| error.to_string().contains("one skill"))
-        );
+    fn only_a_subfolder_with_a_manifest_is_a_skill() {
+        let folder = one_skill(&["../other/notes.md"]);
+        assert_eq!(load(folder.path()).unwrap().len(), 1);
+        assert!(load(&folder.path().join("a")).is_err_and(|error| error.to_string().contains("one skill")));
     }
 
     fn one_skill(others: &[&str]) -> tempfile::TempDir {

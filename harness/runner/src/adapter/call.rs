@@ -1,15 +1,17 @@
 //! One run of an adapter: building its command line, and reading its answer.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
-use pinspike_contract::{Error, Installation, Operation, Refusal, Result};
-use pinspike_kit::process::{self, Limits, Output, Running};
+use pinspike_contract::protocol::{DEADLINE_VARIABLE, Place, Request};
+use pinspike_contract::{
+    AuthStatus, Error, ErrorReport, LoginPrompt, Operation, PendingLogin, Refusal, Result,
+};
+use pinspike_kit::process::{self, Limits, Output, Running, blame};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::ErrorReport;
 use crate::Failure;
 
 /// An outside program that stands in for a provider.
@@ -38,91 +40,93 @@ impl AdapterCommand {
     }
 }
 
+/// One request, ready to run.
 pub(super) struct Call {
     command: Command,
     name: String,
     limits: Limits,
-    text: Option<String>,
+    pub operation: Operation,
 }
 
 impl Call {
-    pub fn new(adapter: &AdapterCommand, operation: Operation, limits: Limits) -> Self {
+    pub fn new(adapter: &AdapterCommand, request: &Request, place: &Place, limits: Limits) -> Result<Self> {
+        let (operation, words) = request.words(place)?;
         let mut command = Command::new(&adapter.words[0]);
-        command.args(&adapter.words[1..]).arg(operation.to_string()).current_dir(&adapter.folder);
-        Self { command, name: format!("{} {operation}", adapter.words.join(" ")), limits, text: None }
+        command.args(&adapter.words[1..]).args(words).current_dir(&adapter.folder);
+        Ok(Self { command, name: format!("{} {operation}", adapter.words.join(" ")), limits, operation })
     }
 
-    pub fn word(mut self, word: impl AsRef<OsStr>) -> Self {
-        self.command.arg(word);
-        self
+    /// The adapter may run the CLI a few times, and must outlast it to say that it was slow.
+    pub fn allow_for_cli(&mut self, deadline: Duration) {
+        self.command.env(DEADLINE_VARIABLE, deadline.as_secs_f64().to_string());
+        self.limits.time = self.limits.time.saturating_add(deadline.saturating_mul(3));
     }
 
-    pub fn flag(self, name: &str, given: bool) -> Self {
-        if given { self.word(name) } else { self }
+    pub fn answer<T: DeserializeOwned>(mut self, input: &[u8]) -> Result<T> {
+        let output =
+            process::run(&mut self.command, input, self.limits).map_err(|error| blame(&self.name, error))?;
+        self.parse(&output, &output.stdout)
     }
 
-    pub fn option(self, name: &str, value: Option<impl AsRef<OsStr>>) -> Self {
-        match value {
-            Some(value) => self.word(name).word(value),
-            None => self,
+    /// Starts a login, which prints its prompt and later its result. `with_code` is the call that
+    /// passes on a pasted code, but for the code.
+    pub fn start_login(
+        mut self,
+        with_code: impl Fn(&str) -> Result<Self> + Send + 'static,
+    ) -> Result<Box<dyn PendingLogin>> {
+        let mut running = Running::start(&mut self.command, self.limits)?;
+        let first = running.next_line().map_err(|error| blame(&self.name, error))?;
+        let Some(prompt) = first.and_then(|line| serde_json::from_str(&line).ok()) else {
+            let output = running.finish().map_err(|error| blame(&self.name, error))?;
+            self.parse::<LoginPrompt>(&output, &output.stdout)?;
+            return Err(Error::program(self.name, "did not print its prompt on one line"));
+        };
+        Ok(Box::new(RunningLogin { call: self, running, prompt, with_code }))
+    }
+
+    /// Reads `json`, which is all or part of the output. Exit status 1 may come with an answer, as it
+    /// does from a doctor that found problems.
+    fn parse<T: DeserializeOwned>(&self, output: &Output, json: &str) -> Result<T> {
+        let name = &self.name;
+        #[derive(Deserialize)]
+        struct Failed {
+            error: ErrorReport,
         }
-    }
-
-    pub fn cli(mut self, cli: &Installation) -> Self {
-        if let Some(deadline) = cli.deadline() {
-            self.command.env("PINSPIKE_DEADLINE", deadline.as_secs_f64().to_string());
-            // The adapter may run the CLI a few times, and must outlast it to say that it was slow.
-            self.limits.time = self.limits.time.saturating_add(deadline.saturating_mul(3));
+        let fault = |cause| Error::program(name, cause);
+        if let Ok(Failed { error }) = serde_json::from_str(json) {
+            return Err(error.into_error());
         }
-        self.option("--home", Some(cli.home())).option("--bin", cli.launcher().first())
-    }
-
-    /// Free text, which goes last, after `--`.
-    pub fn text(self, text: Option<&String>) -> Self {
-        Self { text: text.cloned(), ..self }
-    }
-
-    fn finish_line(&mut self) -> &mut Command {
-        self.command.args(["--format", "json"]).args(self.text.iter().flat_map(|text| ["--", text]))
-    }
-
-    pub fn answer<T: DeserializeOwned>(self) -> Result<T> {
-        self.answer_to(b"")
-    }
-
-    pub fn answer_to<T: DeserializeOwned>(mut self, input: &[u8]) -> Result<T> {
-        let limits = self.limits;
-        let output = process::run(self.finish_line(), input, limits)
-            .map_err(|error| process::blame(&self.name, error))?;
-        parse(&self.name, &output, &output.stdout)
-    }
-
-    /// Starts an operation that answers in several lines.
-    pub fn start(mut self) -> Result<(String, Running)> {
-        let limits = self.limits;
-        let running = Running::start(self.finish_line(), limits)?;
-        Ok((self.name, running))
+        match (output.code, serde_json::from_str(json)) {
+            (Some(0), Ok(answer)) => Ok(answer),
+            (Some(1), Ok(answer)) if self.operation == Operation::Doctor => Ok(answer),
+            (Some(0), Err(mistake)) => {
+                Err(fault(format!("{}, which is not the JSON asked for: {mistake}", output.summary())))
+            }
+            (Some(_), _) => Err(Error::refused(Refusal::Other, format!("`{name}` {}", output.summary()))),
+            (None, _) => Err(fault(output.summary())),
+        }
     }
 }
 
-/// Reads `json`, which is all or part of the output. Exit status 1 may come with an answer, as it
-/// does from a doctor that found problems.
-pub(super) fn parse<T: DeserializeOwned>(name: &str, output: &Output, json: &str) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Failed {
-        error: ErrorReport,
+struct RunningLogin<F> {
+    call: Call,
+    running: Running,
+    prompt: LoginPrompt,
+    with_code: F,
+}
+
+impl<F: Fn(&str) -> Result<Call> + Send> PendingLogin for RunningLogin<F> {
+    fn prompt(&self) -> &LoginPrompt {
+        &self.prompt
     }
-    let fault = |cause| Error::program(name, cause);
-    if let Ok(Failed { error }) = serde_json::from_str(json) {
-        return Err(error.into());
+
+    fn submit_code(&mut self, code: &str) -> Result<()> {
+        (self.with_code)(code)?.answer::<serde_json::Value>(b"").map(drop)
     }
-    match (output.code, serde_json::from_str(json)) {
-        (Some(0), Ok(answer)) => Ok(answer),
-        (Some(1), Ok(answer)) if name.ends_with(" doctor") => Ok(answer),
-        (Some(0), Err(mistake)) => {
-            Err(fault(format!("{}, which is not the JSON asked for: {mistake}", output.summary())))
-        }
-        (Some(_), _) => Err(Error::refused(Refusal::Other, format!("`{name}` {}", output.summary()))),
-        (None, _) => Err(fault(output.summary())),
+
+    fn finish(mut self: Box<Self>) -> Result<AuthStatus> {
+        let output = self.running.finish().map_err(|error| blame(&self.call.name, error))?;
+        // All that follows the prompt, so that announcing the end twice does not parse.
+        self.call.parse(&output, output.stdout.split_once('\n').map_or("", |(_, rest)| rest))
     }
 }

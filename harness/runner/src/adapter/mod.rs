@@ -3,24 +3,24 @@
 //! Obligations and spikes take it for any other provider, so none is written twice.
 
 mod call;
-mod login;
-mod report;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use pinspike_contract::protocol::{CommandLine, IntentName, Located, Place, Request, Seeded, SpawnOptions};
 use pinspike_contract::{
     Auth, AuthStatus, Catalog, Deployer, Deployment, Description, Diagnosis, Error, HookCall, Hooks,
-    Identity, Installation, Intent, Login, Meter, Models, Operation, Profile, Provider, Recipe, Result, Seed,
-    Spawn, Transcript, TurnState, Usage,
+    Identity, Installation, Intent, Login, LoginOptions, Meter, Models, Operation, PendingLogin, Profile,
+    Provider, Recipe, Result, Seed, Spawn, Transcript, TurnState, Usage,
 };
+pub use pinspike_contract::{ErrorKind, ErrorReport};
 use pinspike_kit::process::Limits;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 pub use self::call::AdapterCommand;
 use self::call::Call;
-pub use self::report::{ErrorKind, ErrorReport};
 
+#[derive(Clone)]
 pub(crate) struct Adapter {
     command: AdapterCommand,
     offers: Description,
@@ -42,22 +42,34 @@ impl Adapter {
     }
 
     pub fn ask_description(&self) -> Result<Description> {
-        Call::new(&self.command, Operation::Describe, self.limits).answer()
+        Call::new(&self.command, &Request::Describe, &Place::default(), self.limits)?.answer(b"")
     }
 
-    fn call(&self, operation: Operation) -> Result<Call> {
-        let offered = self.offering(&[operation]).ok_or_else(|| Error::Absent(format!("`{operation}`")))?;
-        Ok(Call::new(&offered.command, operation, self.limits))
+    fn call(&self, request: Request, place: Place) -> Result<Call> {
+        let call = Call::new(&self.command, &request, &place, self.limits)?;
+        self.offering(&[call.operation]).ok_or_else(|| Error::Absent(format!("`{}`", call.operation)))?;
+        Ok(call)
+    }
+
+    fn call_on(&self, request: Request, cli: &Installation, profile: Option<&Profile>) -> Result<Call> {
+        let (config, profile) = profile.map(|profile| (profile.source.clone(), profile.name.clone())).unzip();
+        let bin = cli.launcher().first().map(PathBuf::from);
+        let mut call = self.call(request, Place { config, profile, bin, ..in_home(cli.home()) })?;
+        cli.deadline().into_iter().for_each(|deadline| call.allow_for_cli(deadline));
+        Ok(call)
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: Request, cli: &Installation) -> Result<T> {
+        self.call_on(request, cli, None)?.answer(b"")
     }
 
     fn offering(&self, any_of: &[Operation]) -> Option<&Self> {
         any_of.iter().any(|operation| self.offers.operations.contains(operation)).then_some(self)
     }
+}
 
-    fn call_for(&self, operation: Operation, cli: &Installation, profile: Option<&Profile>) -> Result<Call> {
-        let call = self.call(operation)?.cli(cli).option("--config", profile.map(|profile| &profile.source));
-        Ok(call.option("--profile", profile.map(|profile| &profile.name)))
-    }
+fn in_home(home: &Path) -> Place {
+    Place { home: Some(home.to_owned()), ..Place::default() }
 }
 
 impl Provider for Adapter {
@@ -70,63 +82,37 @@ impl Provider for Adapter {
     }
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
-        #[derive(Deserialize)]
-        struct Answer {
-            argv: Vec<String>,
-        }
-        let call = self.call(Operation::Argv)?.cli(cli).flag("--unattended", spawn.unattended);
-        let call = call.option("--model", spawn.model.as_ref()).option("--effort", spawn.effort.as_ref());
-        let call =
-            call.option("--bypass", spawn.bypass.map(|level| level.to_string())).text(spawn.prompt.as_ref());
-        call.answer().map(|answer: Answer| answer.argv)
+        let Spawn { unattended, model, effort, bypass, prompt } = spawn.clone();
+        let request = Request::Argv(SpawnOptions { unattended, model, effort, bypass, prompt });
+        self.ask(request, cli).map(|CommandLine { argv }| argv)
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
-        #[derive(Deserialize)]
-        struct Answer {
-            changed: Vec<PathBuf>,
-        }
-        if let Some(context) = &seed.context {
-            std::fs::write(&self.context_file, context).map_err(Error::io("write", &self.context_file))?;
-        }
-        let call = self
-            .call(Operation::Seed)?
-            .word(&seed.workspace)
-            .cli(cli)
-            .option("--skills", seed.skills.as_ref());
-        call.option("--context", seed.context.as_ref().map(|_| &self.context_file))
-            .answer()
-            .map(|answer: Answer| answer.changed)
+        let (Seed { workspace, context, skills }, file) = (seed.clone(), &self.context_file);
+        let context = context.map(|text| std::fs::write(file, text).map(|()| file.clone()));
+        let context = context.transpose().map_err(Error::io("write", file))?;
+        let Seeded { changed } = self.ask(Request::Seed { workspace, context, skills }, cli)?;
+        Ok(changed.into_iter().map(PathBuf::from).collect())
     }
 
     fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe> {
-        let (name, text) = match intent {
-            Intent::Reply(text) => ("reply", Some(text)),
-            Intent::Command(text) => ("command", Some(text)),
-            Intent::Clear => ("clear", None),
-            Intent::Interrupt => ("interrupt", None),
+        let (intent, text) = match intent.clone() {
+            Intent::Reply(text) => (IntentName::Reply, Some(text)),
+            Intent::Command(text) => (IntentName::Command, Some(text)),
+            Intent::Clear => (IntentName::Clear, None),
+            Intent::Interrupt => (IntentName::Interrupt, None),
         };
-        let state = if state == TurnState::Working { "working" } else { "idle" };
-        self.call(Operation::Recipe)?.word(name).cli(cli).option("--state", Some(state)).text(text).answer()
+        self.ask(Request::Recipe { intent, state: Some(state), text }, cli)
     }
 
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>> {
-        #[derive(Deserialize)]
-        struct Answer {
-            path: Option<PathBuf>,
-        }
-        self.call(Operation::Locate)?
-            .word(workspace)
-            .option("--home", Some(home))
-            .answer()
-            .map(|answer: Answer| answer.path)
+        let call = self.call(Request::Locate { workspace: workspace.into() }, in_home(home))?;
+        call.answer(b"").map(|Located { path }| path.map(PathBuf::from))
     }
 
     fn read(&self, transcript: &Path, offset: u64) -> Result<Transcript> {
-        self.call(Operation::Read)?
-            .word(transcript)
-            .option("--offset", (offset > 0).then(|| offset.to_string()))
-            .answer()
+        let request = Request::Read { file: transcript.into(), offset: (offset > 0).then_some(offset) };
+        self.call(request, Place::default())?.answer(b"")
     }
 
     fn auth(&self) -> Option<&dyn Auth> {
@@ -156,46 +142,54 @@ impl Provider for Adapter {
 
 impl Auth for Adapter {
     fn status(&self, cli: &Installation) -> Result<AuthStatus> {
-        self.call(Operation::Status)?.cli(cli).answer()
+        self.ask(Request::Status, cli)
     }
 
     fn logout(&self, cli: &Installation) -> Result<AuthStatus> {
-        self.call(Operation::Logout)?.cli(cli).answer()
+        self.ask(Request::Logout, cli)
+    }
+}
+
+impl Login for Adapter {
+    fn start(&self, cli: &Installation, options: &LoginOptions) -> Result<Box<dyn PendingLogin>> {
+        let (adapter, cli, issuer) = (self.clone(), cli.clone(), options.issuer.clone());
+        let call = move |force, deadline, code| {
+            adapter.call_on(Request::Login { force, issuer: issuer.clone(), deadline, code }, &cli, None)
+        };
+        let start = call(options.force, Some(options.deadline.as_secs_f64()), None)?;
+        start.start_login(move |code| call(false, None, Some(code.to_owned())))
     }
 }
 
 impl Catalog for Adapter {
-    fn models(&self, cli: &Installation, patience: Duration) -> Result<Models> {
-        self.call(Operation::Models)?
-            .cli(cli)
-            .option("--deadline", Some(patience.as_secs_f64().to_string()))
-            .answer()
+    fn models(&self, cli: &Installation, limit: Duration) -> Result<Models> {
+        self.ask(Request::Models { deadline: limit.as_secs_f64() }, cli)
     }
 }
 
 impl Meter for Adapter {
     fn usage(&self, home: &Path, since: Option<SystemTime>) -> Result<Usage> {
         let since = since.and_then(|time| jiff::Timestamp::try_from(time).ok()).map(|time| time.to_string());
-        self.call(Operation::Usage)?.option("--home", Some(home)).option("--since", since).answer()
+        self.call(Request::Usage { since }, in_home(home))?.answer(b"")
     }
 }
 
 impl Hooks for Adapter {
     fn parse(&self, payload: &[u8]) -> Result<HookCall> {
-        self.call(Operation::Hook)?.answer_to(payload)
+        self.call(Request::Hook { deny: None }, Place::default())?.answer(payload)
     }
 
     fn deny(&self, payload: &[u8], reason: &str) -> Result<serde_json::Value> {
-        self.call(Operation::Hook)?.option("--deny", Some(reason)).answer_to(payload)
+        self.call(Request::Hook { deny: Some(reason.into()) }, Place::default())?.answer(payload)
     }
 }
 
 impl Deployer for Adapter {
     fn deploy(&self, cli: &Installation, profile: &Profile, dry_run: bool) -> Result<Deployment> {
-        self.call_for(Operation::Deploy, cli, Some(profile))?.flag("--dry-run", dry_run).answer()
+        self.call_on(Request::Deploy { dry_run }, cli, Some(profile))?.answer(b"")
     }
 
     fn doctor(&self, cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
-        self.call_for(Operation::Doctor, cli, profile)?.answer()
+        self.call_on(Request::Doctor, cli, profile)?.answer(b"")
     }
 }

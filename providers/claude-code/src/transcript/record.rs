@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use memchr::memmem;
+use pinspike_kit::transcript::jsonl::after_tear;
 use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, SeqAccess, Visitor};
@@ -20,7 +20,7 @@ pub(crate) struct Record<'a> {
     pub uuid: Option<&'a str>,
     pub parent_uuid: Option<&'a str>,
     pub session_id: Option<&'a str>,
-    pub cwd: Option<Text>,
+    pub cwd: Option<String>,
     pub timestamp: Option<&'a str>,
     pub is_sidechain: bool,
     pub is_meta: bool,
@@ -34,6 +34,7 @@ pub(crate) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// `line` must have been through [`mended`](pinspike_kit::surrogates::mended).
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         // One check of the whole line is much cheaper than one of each key and value.
         serde_json::from_str(str::from_utf8(line).ok()?).ok()
@@ -41,7 +42,7 @@ impl<'a> Record<'a> {
 
     /// The record that a resumed session wrote on the end of a line torn by a crash.
     pub fn after_tear(line: &'a [u8]) -> Option<Self> {
-        Self::parse(&line[memmem::rfind(line, br#"{"parentUuid":"#).filter(|start| *start > 0)?..])
+        Self::parse(after_tear(line, "parentUuid")?)
     }
 }
 
@@ -91,8 +92,8 @@ pub(crate) struct Attachment<'a> {
 pub(crate) struct Block<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
-    pub text: Option<Text>,
-    pub thinking: Option<Text>,
+    pub text: Option<String>,
+    pub thinking: Option<String>,
     pub id: Option<&'a str>,
     pub name: Option<&'a str>,
     pub input: Option<&'a RawValue>,
@@ -111,14 +112,13 @@ impl<'a> Content<'a> {
 
     /// The texts of its text blocks.
     pub fn texts(self) -> impl Iterator<Item = String> {
-        self.0.into_iter().filter_map(|block| Some(block.text?.0))
+        self.0.into_iter().filter_map(|block| block.text)
     }
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Asked for bytes, the parser gives a string unchecked, or an array as a sequence.
-        deserializer.deserialize_bytes(ContentVisitor)
+        deserializer.deserialize_any(ContentVisitor)
     }
 }
 
@@ -131,44 +131,11 @@ impl<'de> Visitor<'de> for ContentVisitor {
         formatter.write_str("a string or a list of blocks")
     }
 
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        let text = Text::from_bytes(bytes);
-        Ok(Content(vec![Block { kind: "text", text: Some(text), ..Block::default() }]))
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block { kind: "text", text: Some(text.to_owned()), ..Block::default() }]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(blocks)).map(Content)
-    }
-}
-
-/// A string from JavaScript, which may cut an emoji in half. That half becomes U+FFFD, where a
-/// strict parser would lose the record.
-pub(crate) struct Text(pub String);
-
-impl Text {
-    fn from_bytes(bytes: &[u8]) -> Self {
-        // The parser gives a half as three bytes that are each invalid.
-        let mended = |_| String::from_utf8_lossy(bytes).replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}");
-        Self(str::from_utf8(bytes).map_or_else(mended, str::to_owned))
-    }
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(TextVisitor)
-    }
-}
-
-struct TextVisitor;
-
-impl Visitor<'_> for TextVisitor {
-    type Value = Text;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
-        Ok(Text::from_bytes(bytes))
     }
 }

@@ -1,57 +1,10 @@
 //! The provider through its public interface, with no binary.
 
-mod commands;
-mod profiles;
+mod argv_and_recipe;
+mod deploy;
+mod hook;
+mod read_blocks;
+mod sandbox;
 mod seed;
+mod status;
 mod transcripts;
-
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use pinspike_claude_code::ClaudeCode;
-use pinspike_contract::{Installation, Provider};
-use proptest::test_runner::{Config, RngSeed};
-use tempfile::TempDir;
-
-/// A folder with a config home and a workspace.
-struct Sandbox {
-    root: PathBuf,
-    _folder: TempDir,
-}
-
-impl Sandbox {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        ["home", "work"].iter().for_each(|name| fs::create_dir(root.join(name)).unwrap());
-        Self { root, _folder: folder }
-    }
-
-    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.root.join(name)
-    }
-
-    fn cli(&self) -> Installation {
-        Installation::new(ClaudeCode.identity(), self.path("home")).with_program("no-such-program")
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, content).unwrap();
-        path
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    /// `text` with this folder's path taken out.
-    fn show(&self, text: impl ToString) -> String {
-        text.to_string().replace(self.root.to_str().unwrap(), "[ROOT]")
-    }
-}
-
-fn seeded() -> Config {
-    Config { cases: 64, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() }
-}

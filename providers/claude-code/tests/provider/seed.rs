@@ -9,7 +9,7 @@ use pinspike_claude_code::ClaudeCode;
 use pinspike_contract::{Auth, AuthState, Provider, Result, Seed};
 use serde_json::{Value, json};
 
-use crate::Sandbox;
+use crate::sandbox::Sandbox;
 
 const STATE: &str = "home/.claude.json";
 const LOCAL: &str = "work/.claude/settings.local.json";
@@ -99,4 +99,26 @@ fn a_damaged_state_file_is_named_and_never_shown_to_the_binary() {
     assert_eq!(error, "[ROOT]/home/.claude.json:2: not valid JSON: key must be a string");
     assert!(!sandbox.path("work/.claude").exists());
     assert_eq!(ClaudeCode.logout(&sandbox.cli()).unwrap().state, AuthState::Error);
+}
+
+#[test]
+fn the_context_imports_an_agents_file_only_where_it_would_hide_it() {
+    for (files, imports) in [
+        (&["AGENTS.md"][..], true),
+        (&["AGENTS.md", "CLAUDE.md"], false),
+        (&["AGENTS.md", ".claude/CLAUDE.md"], false),
+        (&[], false),
+    ] {
+        let sandbox = Sandbox::new();
+        files.iter().for_each(|name| _ = sandbox.write(&format!("work/{name}"), ""));
+        ClaudeCode
+            .seed(
+                &sandbox.cli(),
+                &Seed { context: Some("Be brief.".into()), ..Seed::new(sandbox.path("work")) },
+            )
+            .unwrap();
+        let context = sandbox.read("work/CLAUDE.local.md");
+        assert!(context.contains("\nBe brief.\n"));
+        assert_eq!(context.contains("\n@AGENTS.md\n"), imports, "{files:?}");
+    }
 }

@@ -7,7 +7,7 @@ use pinspike_contract::{Event, Meter, Provider, Tokens, Transcript, TurnState};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{Sandbox, seeded};
+use crate::sandbox::{Sandbox, seeded};
 
 const FILE: &str = "home/projects/p/s.jsonl";
 
@@ -225,4 +225,12 @@ proptest! {
         let transcript = read(lines(&[with(user(&*typed), json!({ "promptSource": "typed" }))])).unwrap();
         prop_assert_eq!(transcript.events, [Event::User { text: typed }]);
     }
+}
+
+#[test]
+fn only_transcripts_are_metered() {
+    let response = r#"{"type":"assistant","message":{"id":"m","usage":{"output_tokens":7}}}"#;
+    let sandbox = Sandbox::with(&[("projects/p/tool-results/a.txt", response), ("projects/p.jsonl/b", "")]);
+    let cli = sandbox.cli();
+    assert_eq!(ClaudeCode.usage(cli.home(), None).unwrap().tokens.responses, 0);
 }

@@ -3,9 +3,6 @@
 //! A gate is only as good as its agreement with Codex's own parser, so this takes every spelling
 //! that some release applies. Text that none applies is an error.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-
 use pinspike_contract::{Error, Result};
 
 const BEGIN: &str = "*** Begin Patch";
@@ -18,17 +15,16 @@ const MOVE: &str = "*** Move to: ";
 const END_OF_FILE: &str = "*** End of File";
 const HEREDOCS: [&str; 3] = ["<<EOF", "<<'EOF'", "<<\"EOF\""];
 
-/// Paths as the patch spells them, each once, in its order.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Touched {
-    pub edits: Vec<PathBuf>,
-    pub deletes: Vec<PathBuf>,
-}
-
 /// A line and its number.
 type Line<'a> = (&'a str, usize);
 
-pub(crate) fn touched(patch: &str) -> Result<Touched> {
+/// Whether `text` holds a patch that names a file.
+pub(crate) fn is_in(text: &str) -> bool {
+    text.contains(BEGIN) && [ADD, DELETE, UPDATE].iter().any(|header| text.contains(header))
+}
+
+/// The paths that are written and those that are removed, as the patch spells them.
+pub(crate) fn touched(patch: &str) -> Result<(Vec<&str>, Vec<&str>)> {
     let lines: Vec<Line> = patch.lines().zip(1..).collect();
     let mut rest = between_markers(&lines)?;
     let (mut edits, mut deletes) = (Vec::new(), Vec::new());
@@ -36,28 +32,27 @@ pub(crate) fn touched(patch: &str) -> Result<Touched> {
         let header = header.trim();
         rest = after;
         if let Some(path) = header.strip_prefix(ADD) {
-            edits.push(path);
+            edits.push(unambiguous(path, *number)?);
             take_while(&mut rest, |line| line.starts_with('+'));
         } else if let Some(path) = header.strip_prefix(DELETE) {
-            deletes.push(path);
+            deletes.push(unambiguous(path, *number)?);
         } else if let Some(path) = header.strip_prefix(UPDATE) {
             match update(&mut rest, *number)? {
-                // Older releases keep spaces at the end of a target, and newer ones drop them.
                 Some(target) => {
-                    edits.extend([target.trim_end(), target]);
-                    deletes.push(path);
+                    edits.push(target);
+                    deletes.push(unambiguous(path, *number)?);
                 }
-                None => edits.push(path),
+                None => edits.push(unambiguous(path, *number)?),
             }
         } else {
             return Err(malformed(*number, format!("expected `{ADD}`, `{DELETE}` or `{UPDATE}` and a path")));
         }
     }
-    Ok(Touched { edits: distinct(edits), deletes: distinct(deletes) })
+    Ok((edits, deletes))
 }
 
 /// The lines that hold the files' sections: never none.
-fn between_markers<'a>(lines: &'a [Line<'a>]) -> Result<&'a [Line<'a>]> {
+fn between_markers<'s, 'a>(lines: &'s [Line<'a>]) -> Result<&'s [Line<'a>]> {
     let mut lines = lines;
     take_while(&mut lines, |line| line.trim().is_empty());
     lines = without_last(lines, |line| line.trim().is_empty());
@@ -90,12 +85,14 @@ fn between_markers<'a>(lines: &'a [Line<'a>]) -> Result<&'a [Line<'a>]> {
 
 /// Takes an update's lines off `rest`, and returns where it moves the file. In an update, an
 /// indented header is a line of context.
-fn update<'a>(rest: &mut &'a [Line<'a>], header: usize) -> Result<Option<&'a str>> {
+fn update<'a>(rest: &mut &[Line<'a>], header: usize) -> Result<Option<&'a str>> {
     let is_header = |line: &str| [ADD, DELETE, UPDATE].iter().any(|header| line.starts_with(header));
     let (mut target, mut changes) = (None, false);
     for &(line, number) in take_while(rest, |line| !is_header(line)) {
         match line.strip_prefix(MOVE) {
-            Some(path) if target.is_none() && !changes && !path.trim().is_empty() => target = Some(path),
+            Some(path) if target.is_none() && !changes && !path.trim().is_empty() => {
+                target = Some(unambiguous(path, number)?)
+            }
             _ if line.is_empty() || line.starts_with([' ', '+', '-']) => changes = true,
             _ if ["", "@@", END_OF_FILE].contains(&line.trim_end()) || line.starts_with("@@ ") => {}
             _ => return Err(malformed(number, "a line of an update must start with ` `, `+`, `-` or `@@`")),
@@ -104,19 +101,28 @@ fn update<'a>(rest: &mut &'a [Line<'a>], header: usize) -> Result<Option<&'a str
     if changes { Ok(target) } else { Err(malformed(header, "the update has no lines")) }
 }
 
-fn take_while<'a>(lines: &mut &'a [Line<'a>], wanted: impl Fn(&str) -> bool) -> &'a [Line<'a>] {
+fn take_while<'s, 'a>(lines: &mut &'s [Line<'a>], wanted: impl Fn(&str) -> bool) -> &'s [Line<'a>] {
     let (taken, rest) = lines.split_at(lines.iter().take_while(|(line, _)| wanted(line)).count());
     *lines = rest;
     taken
 }
 
-fn without_last<'a>(lines: &'a [Line<'a>], unwanted: impl Fn(&str) -> bool) -> &'a [Line<'a>] {
+fn without_last<'s, 'a>(lines: &'s [Line<'a>], unwanted: impl Fn(&str) -> bool) -> &'s [Line<'a>] {
     &lines[..lines.iter().rposition(|(line, _)| !unwanted(line)).map_or(0, |last| last + 1)]
 }
 
-fn distinct(paths: Vec<&str>) -> Vec<PathBuf> {
-    let mut seen = HashSet::new();
-    paths.into_iter().filter(|path| seen.insert(*path)).map(PathBuf::from).collect()
+/// Refuses a path that releases write to different files, since a payload does not name its release.
+fn unambiguous(path: &str, line: usize) -> Result<&str> {
+    let cause = if path.contains(['\t', '\r']) {
+        "some releases drop a tab or a CR from a path"
+    } else if path.split('/').next() == Some("~") {
+        "only some releases expand `~`"
+    } else if path.trim_end() != path {
+        "some releases drop white space from the end of a move's target"
+    } else {
+        return Ok(path);
+    };
+    Err(malformed(line, format!("{cause}; write the path without it")))
 }
 
 fn malformed(line: usize, cause: impl Into<String>) -> Error {

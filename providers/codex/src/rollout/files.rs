@@ -1,10 +1,9 @@
 //! Finds the rollout files of a home.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use pinspike_contract::{Error, Result};
-use walkdir::WalkDir;
+use pinspike_contract::Result;
+use pinspike_kit::transcript::walk;
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 
@@ -14,19 +13,10 @@ const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 /// it is the one that can grow.
 pub(crate) fn list(home: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in FOLDERS.iter().flat_map(|folder| WalkDir::new(home.join(folder)).follow_links(true)) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_rollout(entry.file_name().as_encoded_bytes()) => {
-                files.push(entry.into_path());
-            }
-            Ok(_) => {}
-            // A folder that was never made, a file that has just moved, or a link that leads back.
-            Err(error) if error.io_error().is_none_or(|cause| cause.kind() == ErrorKind::NotFound) => {}
-            Err(error) => {
-                let path = error.path().unwrap_or(home).to_owned();
-                return Err(Error::io("list", &path)(error.into_io_error().expect("loops are passed over")));
-            }
-        }
+    for folder in FOLDERS {
+        files.extend(walk(&home.join(folder), usize::MAX, |entry| {
+            entry.file_type().is_file() && is_rollout(entry.file_name().as_encoded_bytes())
+        })?);
     }
     files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     files.dedup_by(|later, plain| {

@@ -3,8 +3,8 @@
 use memchr::memchr;
 use pinspike_contract::Tokens;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::Value;
+
+use crate::rollout::record::{Field, Payload, Record};
 
 /// A line that bears on the count.
 pub(crate) enum Line {
@@ -20,13 +20,13 @@ pub(crate) enum Line {
         model: Option<String>,
     },
     /// `token_usage_record`.
-    Record {
+    Response {
         response: String,
         model: Option<String>,
         usage: Counts,
     },
     /// `token_count`.
-    Row {
+    RunningTotal {
         total: Counts,
         last: Counts,
     },
@@ -71,43 +71,6 @@ impl From<Counts> for Tokens {
 }
 
 #[derive(Deserialize)]
-struct Envelope<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-    #[serde(borrow)]
-    payload: Payload<'a>,
-}
-
-/// The fields of all the kinds of line that count, so that one pass reads any of them.
-#[derive(Deserialize)]
-struct Payload<'a> {
-    #[serde(rename = "type", default)]
-    kind: &'a str,
-    #[serde(borrow, default)]
-    item: Item<'a>,
-    id: Option<String>,
-    forked_from_id: Option<String>,
-    history_base: Option<IgnoredAny>,
-    turn_id: Option<String>,
-    response_id: Option<String>,
-    model: Option<String>,
-    thread_settings: Option<Settings>,
-    usage: Option<Counts>,
-    info: Option<Info>,
-}
-
-#[derive(Deserialize, Default)]
-struct Item<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-}
-
-#[derive(Deserialize)]
-struct Settings {
-    model: Option<String>,
-}
-
-#[derive(Deserialize)]
 struct Info {
     total_token_usage: Counts,
     last_token_usage: Counts,
@@ -119,30 +82,31 @@ impl Line {
         if counts_for_nothing(line).unwrap_or(false) {
             return None;
         }
-        let Ok(Envelope { kind, payload }) = serde_json::from_str(str::from_utf8(line).ok()?) else {
-            return has_counts(line).then_some(Self::UnreadableCounts);
-        };
-        Some(match (kind, payload.kind, payload.item.kind) {
+        let Record { kind, payload } = Record::parse(line)?;
+        let unreadable = |counts: Field| (!counts.raw().is_empty()).then_some(Self::UnreadableCounts);
+        Some(match (kind, payload.kind, payload.item.map_or("", |item| item.kind)) {
             ("session_meta", ..) => Self::Meta {
-                id: payload.id,
-                parent: payload.forked_from_id,
-                refers_to_parent: payload.history_base.is_some(),
+                id: payload.id.string(),
+                parent: payload.forked_from_id.string(),
+                refers_to_parent: !payload.history_base.raw().is_empty(),
             },
             ("turn_context", ..) | ("event_msg", "task_started" | "thread_settings_applied", _) => {
+                let settings: Payload = payload.thread_settings.parse().unwrap_or_default();
                 Self::Setting {
-                    turn: payload.turn_id,
-                    model: payload.model.or_else(|| payload.thread_settings?.model),
+                    turn: payload.turn_id.string(),
+                    model: payload.model.or(settings.model).string(),
                 }
             }
-            // With no id to go by, the row that follows is the better witness.
-            ("token_usage_record", ..) => Self::Record {
-                response: payload.response_id.filter(|id| !id.is_empty())?,
-                model: payload.model,
-                usage: payload.usage?,
-            },
-            ("event_msg", "token_count", _) => payload
-                .info
-                .map(|info| Self::Row { total: info.total_token_usage, last: info.last_token_usage })?,
+            ("token_usage_record", ..) => {
+                let Some(usage) = payload.usage.parse() else { return unreadable(payload.usage) };
+                // With no id to go by, the `token_count` that follows is counted instead.
+                let response = payload.response_id.string().filter(|id| !id.is_empty())?;
+                Self::Response { response, model: payload.model.string(), usage }
+            }
+            ("event_msg", "token_count", _) => {
+                let Some(info) = payload.info.parse::<Info>() else { return unreadable(payload.info) };
+                Self::RunningTotal { total: info.total_token_usage, last: info.last_token_usage }
+            }
             ("event_msg", "user_message", _) => Self::Message(Dialect::Event, Role::User),
             ("event_msg", "agent_message", _) => Self::Message(Dialect::Event, Role::Assistant),
             ("event_msg", "item_completed", "UserMessage") => Self::Message(Dialect::Item, Role::User),
@@ -151,13 +115,6 @@ impl Line {
             _ => return None,
         })
     }
-}
-
-fn has_counts(line: &[u8]) -> bool {
-    serde_json::from_slice::<Value>(line).is_ok_and(|record| {
-        record["type"] == "token_usage_record"
-            || (record["type"] == "event_msg" && record["payload"]["type"] == "token_count")
-    })
 }
 
 /// Spares the parser most of a rollout's bytes, which are tools' output and prompts. It knows only

@@ -88,7 +88,7 @@ fn errors_name_the_line_and_quote_no_value() {
 #[test]
 fn a_splice_that_changes_anything_else_is_not_taken() {
     let mut file = file("a = 1\nb = 1\n");
-    assert!(file.adopt("a = 2\nb = 2\n".into(), &["a"], Some(&json!(2))).is_err());
+    assert!(!file.adopt(Some("a = 2\nb = 2\n".into()), &[(vec!["a"], Some(&json!(2)))]));
     assert_eq!(file.text(), "a = 1\nb = 1\n");
 }
 
