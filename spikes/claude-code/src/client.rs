@@ -53,7 +53,7 @@ impl Client for ClaudeCodeClient {
     }
 
     fn is_injected(&self, text: &str) -> bool {
-        text.starts_with("<system-reminder>")
+        text.starts_with("<system-reminder>") || text.starts_with("<task-notification>")
     }
 
     fn side_answer(&self, request: &Request) -> Option<String> {

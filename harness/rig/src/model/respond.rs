@@ -1,6 +1,7 @@
 //! Answers a request to the model: a plan's steps, in the wire's form and at the script's pace.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -95,13 +96,15 @@ fn write(wire: &dyn Wire, reply: &Reply, plan: &Plan) -> (HttpResponse, bool) {
                 parts += 1;
                 writer.send(events.start);
                 for delta in events.deltas {
-                    writer.chunks.extend((!plan.pace.is_zero()).then_some(Chunk::Pause(plan.pace)));
+                    writer.pause(plan.pace);
                     writer.send([delta]);
                 }
                 writer.send(events.end);
             }
         }
     }
+    // The final counts come after a pause too, so a CLI may have stored the response without them.
+    writer.pause(plan.pace);
     writer.send(wire.close(reply));
     (writer.finish(200, || wire.whole(reply).to_string()), true)
 }
@@ -126,6 +129,10 @@ impl Writer<'_> {
                 _ => self.chunks.push(Chunk::Data(frame)),
             }
         }
+    }
+
+    fn pause(&mut self, pace: Duration) {
+        self.chunks.extend((!pace.is_zero()).then_some(Chunk::Pause(pace)));
     }
 
     /// A fault is an HTTP error if nothing need be sent before it, and otherwise ends the stream.

@@ -176,20 +176,21 @@ impl Wire for Responses {
     }
 }
 
-/// A response with no output yet. It repeats the request's settings.
+/// A response with no output yet. It repeats the request's settings, but not its instructions and
+/// tools as the service does: sending those three times over made a request cost five times as much.
 fn response(reply: &Reply, status: &str) -> Value {
     let setting = |key: &str, default: Value| reply.request.body.get(key).cloned().unwrap_or(default);
     json!({
         "id": format!("resp_{}", reply.serial), "object": "response", "created_at": reply.created,
         "status": status, "error": null, "incomplete_details": null,
         "model": reply.request.model(), "output": [], "usage": null,
-        "instructions": setting("instructions", Value::Null),
+        "instructions": null,
         "metadata": setting("metadata", json!({})),
         "parallel_tool_calls": setting("parallel_tool_calls", true.into()),
         "temperature": setting("temperature", 1.into()),
         "text": setting("text", json!({"format": {"type": "text"}})),
         "tool_choice": setting("tool_choice", "auto".into()),
-        "tools": setting("tools", json!([])),
+        "tools": [],
         "top_p": setting("top_p", 1.into()),
     })
 }

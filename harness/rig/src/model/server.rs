@@ -118,3 +118,45 @@ impl Model {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::net::TcpStream;
+
+    use super::super::responses::Responses;
+    use super::super::wire::Wire;
+    use super::*;
+
+    struct Plain;
+
+    impl Client for Plain {
+        fn wire(&self) -> &'static dyn Wire {
+            &Responses
+        }
+    }
+
+    fn send(model: &Model, prompt: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(model.url().trim_start_matches("http://")).unwrap();
+        let body = serde_json::json!({"input": prompt, "stream": true}).to_string();
+        write!(stream, "POST /v1/responses HTTP/1.1\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
+        stream
+    }
+
+    #[test]
+    fn releasing_all_lets_go_what_is_held_and_leaves_later_turns_their_holds() {
+        let model =
+            Model::serve(Port::bind().unwrap(), &Plain, &Waiter::new(Duration::from_secs(60))).unwrap();
+        let turns = [("first", model.hold("first")), ("second", model.hold("second"))];
+        for (prompt, turn) in turns {
+            assert!(!model.is_holding());
+            let _client = send(&model, prompt);
+            turn.held().unwrap();
+            assert!(model.is_holding() && !turn.is_answered());
+            model.release_all();
+            turn.answered().unwrap();
+        }
+        assert_eq!(model.served().responses, 2);
+    }
+}

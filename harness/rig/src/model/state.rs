@@ -7,7 +7,7 @@ use std::time::Duration;
 use pinspike_contract::Tokens;
 
 use super::client::Client;
-use super::request::Request;
+use super::request::{Item, Request};
 use super::routing::{self, Position, Route};
 use super::script::Script;
 use super::step::{Action, Step};
@@ -127,8 +127,7 @@ impl State {
         let routes = live.map(|(index, turn)| (index, &turn.route));
         let Some((index, position)) = routing::route(&request.items, routes, |text| client.is_injected(text))
         else {
-            let prompt =
-                request.user_texts().rfind(|text| !client.is_injected(text)).unwrap_or_default().to_owned();
+            let prompt = newest_prompt(client, request).to_owned();
             if !self.turns.is_empty() && !self.unmatched.contains(&prompt) {
                 self.unmatched.push(prompt);
             }
@@ -183,6 +182,16 @@ impl TurnState {
         }
         Some((steps, ends_turn))
     }
+}
+
+/// What the user wrote since the model last spoke, or else the text that the CLI injected last.
+fn newest_prompt<'a>(client: &dyn Client, request: &'a Request) -> &'a str {
+    let mut unanswered = request.items.iter().rev().take_while(|item| !matches!(item, Item::Assistant(_)));
+    let written = unanswered.find_map(|item| match item {
+        Item::User(text) if !client.is_injected(text) => Some(text.as_str()),
+        _ => None,
+    });
+    written.or(request.user_texts().next_back()).unwrap_or_default()
 }
 
 /// Closes with the plain answer a response that would neither say nor do anything.
