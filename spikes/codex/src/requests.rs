@@ -3,6 +3,7 @@
 use anyhow::Result;
 use pinspike_contract::Operation;
 use pinspike_lab::{Check, Lab, Observation, Spike};
+use serde_json::Value;
 
 /// A title is asked for in the background, once the first prompt is in. This many later turns all
 /// reaching the model show that none is on its way.
@@ -16,7 +17,8 @@ pub fn spikes() -> Vec<Spike> {
 }
 
 fn title(lab: &Lab) -> Result<Observation> {
-    let titles = || lab.model().all_requests().iter().filter(|request| request.side).count();
+    let names_title = |body: &Value| body["text"]["format"]["schema"]["properties"]["title"].is_object();
+    let titles = || lab.model().all_requests().iter().filter(|request| names_title(&request.body)).count();
     let tui = lab.open()?;
     for number in 1..=TURNS {
         tui.turn(&format!("question {number}"), [])?;
