@@ -1,6 +1,6 @@
 //! What a provider says of itself.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -52,23 +52,16 @@ impl fmt::Display for Operation {
 }
 
 /// Finer points of a provider. What is absent is `false`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Capabilities {
     /// The CLI finds the skills that `seed` copies. If not, `seed` lists them in the context file.
     pub skill_discovery: bool,
     /// `read` can resume from an offset.
     pub follow: bool,
-    /// A session can be opened by URL.
-    pub deep_links: bool,
-    /// The CLI reports the state of its connections.
-    pub connection_reports: bool,
-    /// The host can answer the CLI's dialogs.
-    pub answerable_dialogs: bool,
-    /// Hooks report the turn's state as it changes.
-    pub live_signals: bool,
-    /// A prompt can be run without a terminal.
-    pub headless: bool,
+    /// Whatever else an adapter claims. No guarantee proves these, so none may be `true`.
+    #[serde(flatten)]
+    pub others: BTreeMap<String, serde_json::Value>,
 }
 
 /// How a login goes.

@@ -1,6 +1,7 @@
 //! The provider trait.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::{
     Auth, Catalog, Deployer, Description, Hooks, Identity, Installation, Intent, Login, Meter, Recipe,
@@ -21,6 +22,11 @@ pub trait Provider: Send + Sync {
     /// The command line, program first, that starts an interactive session.
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>>;
 
+    /// The command that becomes that session, in the config home.
+    fn launch(&self, cli: &Installation, spawn: &Spawn) -> Result<Command> {
+        Ok(cli.command_for(&self.argv(cli, spawn)?))
+    }
+
     /// Prepares a workspace so that a session in it meets no dialog, and returns the files changed.
     /// A second call changes nothing.
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>>;
@@ -28,7 +34,8 @@ pub trait Provider: Send + Sync {
     /// The keys that carry out `intent` in a session whose turn is in `state`.
     fn recipe(&self, cli: &Installation, intent: &Intent, state: TurnState) -> Result<Recipe>;
 
-    /// The transcript of the newest session in `workspace`, if one has been written yet.
+    /// The transcript of the newest session in `workspace`, if one has been written yet. The path
+    /// is a name for [`Self::read`], and need not be that of a file.
     fn locate(&self, home: &Path, workspace: &Path) -> Result<Option<PathBuf>>;
 
     /// Reads a transcript from `offset`: 0, or the [`Transcript::offset`] of an earlier read.

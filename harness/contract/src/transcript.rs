@@ -19,7 +19,7 @@ pub struct Transcript {
     /// How many records were damaged or of an unknown kind.
     #[serde(default)]
     pub skipped: u64,
-    /// Where the next read resumes.
+    /// Where the next read resumes. It is opaque: pass it back, and work nothing out from it.
     #[serde(default)]
     pub offset: u64,
 }

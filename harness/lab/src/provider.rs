@@ -53,6 +53,10 @@ impl<'a> UnderTest<'a> {
         Ok(self.provider.argv(&self.cli, spawn)?)
     }
 
+    pub fn launch(&self, spawn: &Spawn) -> Answer<std::process::Command> {
+        Ok(self.provider.launch(&self.cli, spawn)?)
+    }
+
     pub fn seed(&self, seed: &Seed) -> Answer<Vec<PathBuf>> {
         Ok(self.provider.seed(&self.cli, seed)?)
     }

@@ -52,7 +52,7 @@ fn each_has_a_guarantee(guarantees: &[Check], description: &Description) -> Resu
         let proved = guarantees.iter().any(|check| check.operations.contains(&called));
         demand(proved, format!("`{operation}` is declared, and no guarantee calls it"))?;
     }
-    let capabilities = serde_json::to_value(description.capabilities)?;
+    let capabilities = serde_json::to_value(&description.capabilities)?;
     let declared = capabilities.as_object().into_iter().flatten().filter(|(_, offered)| **offered == true);
     let demand_proof = |(name, _): (&String, _)| {
         let proved = guarantees.iter().any(|check| PROOFS.contains(&(name, &check.id)));

@@ -1,6 +1,7 @@
 //! A sound provider with some operations replaced.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use pinspike_contract::{
@@ -15,23 +16,29 @@ pub type Sound = &'static dyn Provider;
 #[derive(Clone, Copy)]
 #[expect(clippy::type_complexity, reason = "these are the operations' own signatures")]
 pub struct Flaw {
-    /// The obligation that must catch it.
+    /// The check that must catch it.
     pub breaks: &'static str,
     pub name: &'static str,
     /// Words that the failure must have, which shows that it failed for this reason.
     pub saying: &'static str,
+    /// Other checks that must catch it, each with its words.
+    pub also: &'static [(&'static str, &'static str)],
     pub describe: fn(Sound) -> Description,
     pub argv: fn(Sound, &Installation, &Spawn) -> Result<Vec<String>>,
+    pub launch: fn(Sound, &Installation, &Spawn) -> Result<Command>,
     pub seed: fn(Sound, &Installation, &Seed) -> Result<Vec<PathBuf>>,
     pub recipe: fn(Sound, &Installation, &Intent, TurnState) -> Result<Recipe>,
     pub locate: fn(Sound, &Path, &Path) -> Result<Option<PathBuf>>,
     pub read: fn(Sound, &Path, u64) -> Result<Transcript>,
     pub status: fn(&dyn Auth, &Installation) -> Result<AuthStatus>,
+    pub logout: fn(&dyn Auth, &Installation) -> Result<AuthStatus>,
     pub login: fn(&dyn Login, &Installation, &LoginOptions) -> Result<Box<dyn PendingLogin>>,
     pub models: fn(&dyn Catalog, &Installation, Duration) -> Result<Models>,
     pub usage: fn(&dyn Meter, &Path, Option<SystemTime>) -> Result<Usage>,
     pub hook: fn(&dyn Hooks, &[u8]) -> Result<HookCall>,
     pub deploy: fn(&dyn Deployer, &Installation, &Profile, bool) -> Result<Deployment>,
+    pub deny: fn(&dyn Hooks, &[u8], &str) -> Result<serde_json::Value>,
+    pub doctor: fn(&dyn Deployer, &Installation, Option<&Profile>) -> Result<Diagnosis>,
 }
 
 impl Flaw {
@@ -40,18 +47,23 @@ impl Flaw {
             breaks,
             name,
             saying,
+            also: &[],
             describe: |sound| sound.describe(),
             argv: |sound, cli, spawn| sound.argv(cli, spawn),
+            launch: |sound, cli, spawn| sound.launch(cli, spawn),
             seed: |sound, cli, seed| sound.seed(cli, seed),
             recipe: |sound, cli, intent, state| sound.recipe(cli, intent, state),
             locate: |sound, home, workspace| sound.locate(home, workspace),
             read: |sound, path, offset| sound.read(path, offset),
             status: |sound, cli| sound.status(cli),
+            logout: |sound, cli| sound.logout(cli),
             login: |sound, cli, options| sound.start(cli, options),
-            models: |sound, cli, patience| sound.models(cli, patience),
+            models: |sound, cli, limit| sound.models(cli, limit),
             usage: |sound, home, since| sound.usage(home, since),
             hook: |sound, payload| sound.parse(payload),
             deploy: |sound, cli, profile, dry_run| sound.deploy(cli, profile, dry_run),
+            deny: |sound, payload, reason| sound.deny(payload, reason),
+            doctor: |sound, cli, profile| sound.doctor(cli, profile),
         }
     }
 }
@@ -72,6 +84,10 @@ impl Provider for Flawed {
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
         (self.flaw.argv)(self.sound, cli, spawn)
+    }
+
+    fn launch(&self, cli: &Installation, spawn: &Spawn) -> Result<Command> {
+        (self.flaw.launch)(self.sound, cli, spawn)
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
@@ -121,7 +137,7 @@ impl Auth for Flawed {
     }
 
     fn logout(&self, cli: &Installation) -> Result<AuthStatus> {
-        self.sound.auth().unwrap().logout(cli)
+        (self.flaw.logout)(self.sound.auth().unwrap(), cli)
     }
 }
 
@@ -132,8 +148,8 @@ impl Login for Flawed {
 }
 
 impl Catalog for Flawed {
-    fn models(&self, cli: &Installation, patience: Duration) -> Result<Models> {
-        (self.flaw.models)(self.sound.catalog().unwrap(), cli, patience)
+    fn models(&self, cli: &Installation, limit: Duration) -> Result<Models> {
+        (self.flaw.models)(self.sound.catalog().unwrap(), cli, limit)
     }
 }
 
@@ -149,7 +165,7 @@ impl Hooks for Flawed {
     }
 
     fn deny(&self, payload: &[u8], reason: &str) -> Result<serde_json::Value> {
-        self.sound.hooks().unwrap().deny(payload, reason)
+        (self.flaw.deny)(self.sound.hooks().unwrap(), payload, reason)
     }
 }
 
@@ -159,6 +175,6 @@ impl Deployer for Flawed {
     }
 
     fn doctor(&self, cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
-        self.sound.deployer().unwrap().doctor(cli, profile)
+        (self.flaw.doctor)(self.sound.deployer().unwrap(), cli, profile)
     }
 }

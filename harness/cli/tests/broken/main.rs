@@ -1,12 +1,22 @@
-//! Every obligation can fail: for each there is a provider with one flaw, which fails it by name.
+//! Every obligation and guarantee can fail: for each there is a provider with one flaw, which fails
+//! it for its stated reason. Guarantees are tried on the newest pin.
 //!
 //! With `FLAW` set, this executable is pinspike over those providers. A test hands it to the real
 //! pinspike as an outside adapter, so each flaw is tried on every row of the table.
 
-mod core;
+mod capabilities;
+mod catalog;
+mod deploy;
+mod files;
 mod flawed;
-mod profiles;
-mod sessions;
+mod hooks;
+mod keys;
+mod login;
+mod scrub;
+mod seed;
+mod spawn;
+mod transcript;
+mod usage;
 
 use std::process::{Command, ExitCode};
 
@@ -19,7 +29,27 @@ use serde_json::Value;
 use self::flawed::{Flaw, Flawed};
 
 fn flaws() -> Vec<Flaw> {
-    [core::flaws(), sessions::flaws(), profiles::flaws()].concat()
+    let topics = [
+        capabilities::flaws,
+        catalog::flaws,
+        deploy::flaws,
+        hooks::flaws,
+        keys::flaws,
+        login::flaws,
+        scrub::flaws,
+        seed::flaws,
+        spawn::flaws,
+        transcript::flaws,
+        usage::flaws,
+    ];
+    let for_each_check = |flaw: Flaw| {
+        [flaw].into_iter().chain(flaw.also.iter().map(move |&(breaks, saying)| Flaw {
+            breaks,
+            saying,
+            ..flaw
+        }))
+    };
+    topics.into_iter().flat_map(|flaws| flaws()).flat_map(for_each_check).collect()
 }
 
 fn main() -> ExitCode {
@@ -31,7 +61,7 @@ fn main() -> ExitCode {
         };
         return pinspike::run(Table(Vec::leak(TABLE.0.iter().map(row).collect())));
     }
-    let mut trials = vec![Trial::test("every_obligation_has_a_flawed_provider", every_obligation_has_a_flaw)];
+    let mut trials = vec![Trial::test("each_check_has_a_flawed_provider", each_check_has_a_flaw)];
     for row in TABLE.0 {
         let offered = row.provider.describe().operations;
         let applies = |flaw: &Flaw| {
@@ -49,13 +79,23 @@ fn main() -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn every_obligation_has_a_flaw() -> Result<(), Failed> {
-    let obligations = TABLE.0[0].checks().into_iter().filter(|check| check.kind == Kind::Obligation);
-    let untried: Vec<_> = obligations
-        .map(|check| check.id)
-        .filter(|id| flaws().iter().all(|flaw| *flaw.breaks != **id))
-        .collect();
+fn each_check_has_a_flaw() -> Result<(), Failed> {
+    let proofs = TABLE.0.iter().flat_map(|row| row.checks()).filter(|check| check.kind != Kind::Fact);
+    let untried: Vec<_> =
+        proofs.map(|check| check.id).filter(|id| flaws().iter().all(|flaw| *flaw.breaks != **id)).collect();
     if untried.is_empty() { Ok(()) } else { Err(format!("no flawed provider for {untried:?}").into()) }
+}
+
+/// Every pin for an obligation, and the newest for a guarantee.
+fn target(row: Registration, flaw: Flaw) -> Result<String, Failed> {
+    if row.checks().iter().any(|check| *check.id == *flaw.breaks && check.kind == Kind::Obligation) {
+        return Ok(row.id().to_owned());
+    }
+    let pins: toml_edit::DocumentMut =
+        std::fs::read_to_string(format!("records/{}/pins.toml", row.id()))?.parse()?;
+    let releases =
+        pins["pins"].as_table().into_iter().flatten().flat_map(|(pin, _)| pin.parse::<semver::Version>());
+    Ok(format!("{}@{}", row.id(), releases.max().ok_or("no pin")?))
 }
 
 fn is_caught(row: Registration, flaw: Flaw) -> Result<(), Failed> {
@@ -68,7 +108,16 @@ fn is_caught(row: Registration, flaw: Flaw) -> Result<(), Failed> {
         row.id(),
     ])?;
     let mut check = Command::new(env!("CARGO_BIN_EXE_pinspike"));
-    check.args(["check", row.id(), "--only", flaw.breaks, "--format", "json", "--adapter", &adapter]);
+    check.args([
+        "check",
+        &target(row, flaw)?,
+        "--only",
+        flaw.breaks,
+        "--format",
+        "json",
+        "--adapter",
+        &adapter,
+    ]);
     let output = check.arg("--artifacts").arg(artifacts.path()).output()?;
 
     let run: Value = serde_json::from_slice(&output.stdout)

@@ -85,9 +85,14 @@ pub(super) fn unified(change: &Change, mask: Option<&Mask>) -> String {
     let texts = [&change.before, &change.after]
         .map(|content| String::from_utf8_lossy(content.as_deref().map_or(&[], |bytes| bytes)));
     let [before, after] = texts.each_ref().map(|text| text.trim_start_matches(BOM));
-    let shown = [before, after].map(|text| mask.map_or(text.into(), |mask| mask.apply(text)));
-    let [before, after, shown_before, shown_after] =
-        [before, after, &shown[0], &shown[1]].map(|text| text.lines().collect::<Vec<_>>());
+    // No literal in JSON spans lines, so there only the lines that are shown need masking.
+    let is_json = change.path.extension().is_some_and(|ending| ending == "json");
+    let (line_mask, file_mask) = if is_json { (mask, None) } else { (None, mask) };
+    let masked = [before, after].map(|text| file_mask.map(|mask| mask.apply(text)));
+    let masked = masked.each_ref().map(|text| text.as_ref().map(|text| Vec::from_iter(text.lines())));
+    let [before, after] = [before, after].map(|text| Vec::from_iter(text.lines()));
+    let [shown_before, shown_after] =
+        [masked[0].as_ref().unwrap_or(&before), masked[1].as_ref().unwrap_or(&after)];
 
     let mut diff = format!("--- {}\n+++ {}\n", name(&change.before), name(&change.after));
     // Past the deadline the diff is still right, though it may not be the shortest.
@@ -99,7 +104,8 @@ pub(super) fn unified(change: &Change, mask: Option<&Mask>) -> String {
                 ChangeTag::Delete => line.old_index().map(|index| shown_before[index]),
                 ChangeTag::Equal | ChangeTag::Insert => line.new_index().map(|index| shown_after[index]),
             };
-            diff += &format!("{}{}\n", line.tag(), shown.unwrap_or_default());
+            let shown = shown.unwrap_or_default();
+            diff += &format!("{}{}\n", line.tag(), line_mask.map_or(shown.into(), |mask| mask.apply(shown)));
         }
     }
     diff

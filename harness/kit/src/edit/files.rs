@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -99,7 +100,10 @@ impl Plan {
 
     pub(crate) fn content(&mut self, path: &Path) -> Result<Content> {
         if !self.seen.contains_key(path) {
-            let content = Target::new(path).read().map_err(Error::io("read", path))?;
+            let content = Target::new(path).read().map_err(|cause| match cause.kind() {
+                ErrorKind::InvalidInput => Error::invalid(path, None, cause.to_string()),
+                _ => Error::io("read", path)(cause),
+            })?;
             self.seen.insert(path.to_owned(), content.map(Arc::new));
         }
         Ok(self.seen[path].clone())

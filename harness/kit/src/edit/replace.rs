@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, OFlags, RenameFlags, flistxattr, renameat_with};
+use rustix::fs::{CWD, RenameFlags, flistxattr, renameat_with};
 use rustix::io::Errno;
 
 /// The prefix of a file that is not yet in its place. One is left only by a writer that was killed.
@@ -210,9 +210,9 @@ fn overwrite(file: &File, old: &[u8], new: &[u8]) -> io::Result<()> {
 fn open(path: &Path) -> io::Result<Option<File>> {
     let opened = match fs::metadata(path) {
         Ok(file) if !file.is_file() && path != "/dev/null" => {
-            Err(io::Error::other("it is not a regular file"))
+            Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"))
         }
-        _ => File::options().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path),
+        _ => File::open(path),
     };
     match opened {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),

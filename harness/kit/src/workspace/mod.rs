@@ -188,7 +188,8 @@ impl Workspace {
         }
 
         // Other worktrees share these files.
-        let _locks = files::lock_files(&Vec::from_iter(excludes.keys().cloned()))?;
+        let _locks =
+            excludes.keys().filter_map(|path| path.parent()).map(files::lock).collect::<Result<Vec<_>>>()?;
         for (path, mut lines) in excludes {
             let text = plan.read(&path)?.unwrap_or_default();
             let block = EXCLUDE_BLOCK.find(&path, &text)?.map_or("", |span| &text[span]);

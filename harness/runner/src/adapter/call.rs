@@ -42,7 +42,7 @@ impl AdapterCommand {
 
 /// One request, ready to run.
 pub(super) struct Call {
-    command: Command,
+    pub command: Command,
     name: String,
     limits: Limits,
     pub operation: Operation,

@@ -68,6 +68,11 @@ impl Adapter {
     }
 }
 
+fn options(spawn: &Spawn) -> SpawnOptions {
+    let Spawn { unattended, model, effort, bypass, prompt } = spawn.clone();
+    SpawnOptions { unattended, model, effort, bypass, prompt }
+}
+
 fn in_home(home: &Path) -> Place {
     Place { home: Some(home.to_owned()), ..Place::default() }
 }
@@ -82,9 +87,11 @@ impl Provider for Adapter {
     }
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
-        let Spawn { unattended, model, effort, bypass, prompt } = spawn.clone();
-        let request = Request::Argv(SpawnOptions { unattended, model, effort, bypass, prompt });
-        self.ask(request, cli).map(|CommandLine { argv }| argv)
+        self.ask(Request::Argv(options(spawn)), cli).map(|CommandLine { argv }| argv)
+    }
+
+    fn launch(&self, cli: &Installation, spawn: &Spawn) -> Result<std::process::Command> {
+        Ok(self.call_on(Request::Launch { dry_run: false, spawn: options(spawn) }, cli, None)?.command)
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {

@@ -3,11 +3,16 @@
 mod accepted;
 mod merge;
 mod profile;
+mod servers;
 
 use pinspike_lab::Spike;
 
 pub use self::profile::{Deployable, SampleHome, deploy_profile};
 
 pub(crate) fn spikes() -> Vec<Spike> {
-    [accepted::spike(), merge::spike()].map(Spike::needs::<Deployable>).into()
+    [accepted::spike(), merge::spike()]
+        .into_iter()
+        .chain(servers::spikes())
+        .map(Spike::needs::<Deployable>)
+        .collect()
 }

@@ -4,6 +4,7 @@ mod edits;
 pub mod loggers;
 mod part;
 mod paths;
+mod spellings;
 
 use pinspike_lab::Spike;
 
@@ -11,5 +12,5 @@ pub use self::part::{Hooks, SampleEdit};
 pub use self::paths::RecordedCall;
 
 pub(crate) fn spikes() -> Vec<Spike> {
-    [edits::agreement(), edits::gate(), paths::spike()].map(Spike::needs::<Hooks>).into()
+    [edits::agreement(), edits::gate(), spellings::spike(), paths::spike()].map(Spike::needs::<Hooks>).into()
 }

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod idempotent;
+mod shared_file;
 mod trust_file;
 mod workspace;
 
@@ -11,6 +12,6 @@ pub use self::trust_file::{Condition, Spelling, TrustFile};
 pub(crate) use self::workspace::full_seed;
 
 pub(crate) fn spikes() -> Vec<Spike> {
-    let on_trust = [accepted::spike(), idempotent::spike()].map(Spike::needs::<TrustFile>);
-    on_trust.into_iter().chain(workspace::spikes()).collect()
+    let on_trust = [accepted::spike(), idempotent::spike()].into_iter().chain(shared_file::spikes());
+    on_trust.map(Spike::needs::<TrustFile>).chain(workspace::spikes()).collect()
 }

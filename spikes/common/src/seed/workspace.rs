@@ -1,5 +1,4 @@
-//! `seed.context-file`, `seed.clean-tree` and `seed.contained`: what a full seeding leaves in a
-//! linked worktree, and outside it.
+//! What a full seeding leaves in a checkout, and outside it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +13,7 @@ use crate::files::snapshot;
 
 const CONTEXT: &str = "The host's context.";
 
-pub fn spikes() -> [Spike; 3] {
+pub fn spikes() -> [Spike; 4] {
     let obligation = |id, question| Check::obligation(id, &[Operation::Seed], question);
     let context = obligation(
         "seed.context-file",
@@ -25,10 +24,16 @@ pub fn spikes() -> [Spike; 3] {
         .why("Git reads the main repository's exclude file there, and passes over the worktree's own.");
     let contained = obligation("seed.contained", "Is the default home left alone when another is given?")
         .why("A host's sessions must not change the user's own setup.");
+    let submodule = obligation(
+        "seed.submodule",
+        "Is `git status` empty after seeding into a folder that is a submodule?",
+    )
+    .why("A submodule has its own exclude file, and shows as changed without it.");
     [
         Spike::proof(context, context_file).needs::<Instructions>(),
         Spike::proof(clean, clean_tree),
         Spike::proof(contained, contained_in_home),
+        Spike::proof(submodule, in_submodule),
     ]
 }
 
@@ -76,6 +81,31 @@ fn clean_tree(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
     )?;
     agree("`git status` in the main worktree", "", &status(lab.workspace())?)?;
     Ok(Observation::holds().citing("git status", "only the user's own new file"))
+}
+
+fn in_submodule(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
+    let (trial, workspace) = (lab.repository("trial")?, lab.workspace());
+    provider.seed(&full_seed(lab, provider, &trial)?)?;
+    let mut made =
+        fs::read_dir(&trial)?.flatten().filter(|entry| entry.path().is_dir() && entry.file_name() != ".git");
+    let name = made.next().ok_or_else(|| not_applicable("a folder in the workspace"))?.file_name();
+    let (name, shared) = (name.to_string_lossy(), lab.repository("shared")?);
+    lab.git(&shared, &["commit", "--quiet", "--allow-empty", "--message", "Start"])?;
+    lab.git(
+        workspace,
+        &["-c", "protocol.file.allow=always", "submodule", "add", &shared.to_string_lossy(), &name],
+    )?;
+    lab.git(workspace, &["commit", "--quiet", "--message", "Share"])?;
+
+    match provider.seed(&full_seed(lab, provider, workspace)?) {
+        Err(error) if !error.is_rejection() => return Err(error.into()),
+        _ => agree(
+            format!("`git status`, with `{name}` a submodule"),
+            "",
+            &lab.git(workspace, &["status", "--porcelain"])?,
+        )?,
+    }
+    Ok(Observation::holds().citing("submodule", name))
 }
 
 fn contained_in_home(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

@@ -2,6 +2,7 @@
 
 mod argv;
 mod bypass;
+mod launch;
 mod unattended;
 
 use pinspike_lab::Spike;
@@ -11,7 +12,7 @@ pub use self::bypass::BypassLevels;
 pub use self::unattended::spawn_in;
 
 pub(crate) fn spikes() -> Vec<Spike> {
-    [argv::spike(), unattended::spike()]
+    [argv::spike(), unattended::spike(), launch::spike()]
         .into_iter()
         .chain(bypass::spikes())
         .map(Spike::needs::<CommandLine>)

@@ -181,13 +181,15 @@ fn launch(context: &Context, spawn: &Spawn, dry_run: bool) -> Result<Exit> {
         None => context.profiles()?.for_folder(identity.id, &absolute(Path::new("."))?)?.config_dir.clone(),
     };
     let cli = context.cli(home.clone())?;
-    let argv = context.provider.argv(&cli, spawn)?;
     if dry_run {
+        let argv = context.provider.argv(&cli, spawn)?;
         let (name, value) = (identity.home_variable, cli.home_setting().map(Path::to_string_lossy));
         let setting = value.as_ref().map_or(format!("-u{name}"), |home| format!("{name}={home}"));
         let words = [&["env".to_owned(), setting], argv.as_slice()].concat();
         return context.answer(&json!({"argv": argv, "env": {name: value}}), |_| text::shell_line(&words));
     }
+    let mut command = context.provider.launch(&cli, spawn)?;
     std::fs::create_dir_all(&home).map_err(Error::io("create", &home))?;
-    Err(Error::io("run", Path::new(&argv[0]))(cli.command_for(&argv).exec()))
+    let cause = command.exec();
+    Err(Error::io("run", command.get_program().as_ref())(cause))
 }

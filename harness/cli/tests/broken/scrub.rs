@@ -1,0 +1,28 @@
+//! Flaws in patterns for attribution.
+
+use pinspike_contract::Description;
+
+use crate::flawed::{Flaw, Sound};
+
+pub fn flaws() -> Vec<Flaw> {
+    vec![
+        Flaw {
+            describe: |sound| with_pattern(sound, "^co-authored-by:"),
+            ..Flaw::of("scrub.markers", "scrubs-every-co-author", "`regex`")
+        },
+        Flaw {
+            describe: |sound| {
+                let mut description = sound.describe();
+                description.scrub_patterns = vec![description.scrub_patterns.join("|")];
+                description
+            },
+            ..Flaw::of("scrub.markers", "uses-alternation", "`grep -iv`")
+        },
+    ]
+}
+
+fn with_pattern(sound: Sound, pattern: &str) -> Description {
+    let mut description = sound.describe();
+    description.scrub_patterns.push(pattern.to_owned());
+    description
+}
