@@ -6,27 +6,36 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 /// One `[profiles.NAME]` table, with its paths resolved.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a profile's table")]
 pub struct Profile {
     /// The table's name.
+    #[serde(skip)]
     pub name: String,
     /// The file that declares it.
+    #[serde(skip)]
     pub source: PathBuf,
     /// The provider's id.
     pub agent: String,
     /// The CLI's config home.
     pub config_dir: PathBuf,
     /// Folders under which this is the default profile.
+    #[serde(default)]
     pub roots: Vec<PathBuf>,
     /// How usage is billed.
+    #[serde(default)]
     pub billing_model: Billing,
     /// Prices by model slug.
+    #[serde(default)]
     pub rates: BTreeMap<String, Rate>,
     /// Files of instructions, in order.
+    #[serde(default)]
     pub segments: Vec<PathBuf>,
     /// Hooks to deploy.
+    #[serde(default)]
     pub hooks: Vec<Hook>,
     /// MCP servers to deploy, by name, each with the CLI's own settings.
+    #[serde(default)]
     pub mcp_servers: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
 }
 

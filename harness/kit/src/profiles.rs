@@ -6,13 +6,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 use toml_edit::Document;
 
 use crate::edit::Step::{self, Index, Key};
 use crate::mistakes::toml_error;
 use crate::text::line_at;
-use pinspike_contract::{Billing, Error, Hook, Profile, Rate, Result};
+use pinspike_contract::{Error, Profile, Result};
 
 /// The profiles of one file, in the order of their names.
 #[derive(Debug, Clone)]
@@ -25,26 +24,7 @@ pub struct Profiles {
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
-    profiles: BTreeMap<String, Declared>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a profile's table")]
-struct Declared {
-    agent: String,
-    config_dir: String,
-    #[serde(default)]
-    roots: Vec<String>,
-    #[serde(default)]
-    billing_model: Billing,
-    #[serde(default)]
-    rates: BTreeMap<String, Rate>,
-    #[serde(default)]
-    segments: Vec<String>,
-    #[serde(default)]
-    hooks: Vec<Hook>,
-    #[serde(default)]
-    mcp_servers: BTreeMap<String, Map<String, Value>>,
+    profiles: BTreeMap<String, Profile>,
 }
 
 impl Profiles {
@@ -54,7 +34,10 @@ impl Profiles {
         let file: File = toml_edit::de::from_str(&text)
             .map_err(|error| toml_error(path, &text, error.message(), error.span()))?;
         let source = std::path::absolute(path).map_err(Error::io("resolve", path))?;
-        let profiles = file.profiles.into_iter().map(|(name, declared)| declared.resolve(name, &source));
+        let profiles = file
+            .profiles
+            .into_iter()
+            .map(|(name, declared)| resolve(Profile { name, source: source.clone(), ..declared }));
         Ok(Self { profiles: profiles.collect::<Result<_>>()?, source })
     }
 
@@ -105,40 +88,24 @@ fn names<'a>(profiles: impl Iterator<Item = &'a Profile>) -> String {
     if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }
 
-impl Declared {
-    fn resolve(self, name: String, source: &Path) -> Result<Profile> {
-        let mut profile = Profile {
-            name,
-            source: source.to_owned(),
-            agent: self.agent,
-            billing_model: self.billing_model,
-            rates: self.rates,
-            hooks: self.hooks,
-            mcp_servers: self.mcp_servers,
-            ..Profile::default()
-        };
-        profile.config_dir = resolve_path(&profile, &[Key("config_dir")], &self.config_dir)?;
-        profile.roots = resolve_paths(&profile, "roots", &self.roots)?;
-        profile.segments = resolve_paths(&profile, "segments", &self.segments)?;
-        for (model, rate) in &profile.rates {
-            let prices = [
-                rate.input,
-                rate.output,
-                rate.cached_input.unwrap_or_default(),
-                rate.cache_write_input.unwrap_or_default(),
-            ];
-            if !prices.iter().all(|price| price.is_finite() && *price >= 0.0) {
-                return Err(blame(&profile, &[Key("rates"), Key(model)], "a rate must be zero or more"));
-            }
+/// Makes a declared profile's paths whole, and checks its values.
+fn resolve(mut profile: Profile) -> Result<Profile> {
+    profile.config_dir = resolve_path(&profile, &[Key("config_dir")], &profile.config_dir)?;
+    profile.roots = resolve_paths(&profile, "roots", &profile.roots)?;
+    profile.segments = resolve_paths(&profile, "segments", &profile.segments)?;
+    for (model, rate) in &profile.rates {
+        let prices = [Some(rate.input), Some(rate.output), rate.cached_input, rate.cache_write_input];
+        if !prices.iter().flatten().all(|price| price.is_finite() && *price >= 0.0) {
+            return Err(blame(&profile, &[Key("rates"), Key(model)], "a rate must be zero or more"));
         }
-        if let Some(index) = profile.hooks.iter().position(|hook| hook.command.trim().is_empty()) {
-            return Err(blame(&profile, &[Key("hooks"), Index(index)], "the hook's `command` is empty"));
-        }
-        Ok(profile)
     }
+    if let Some(index) = profile.hooks.iter().position(|hook| hook.command.trim().is_empty()) {
+        return Err(blame(&profile, &[Key("hooks"), Index(index)], "the hook's `command` is empty"));
+    }
+    Ok(profile)
 }
 
-fn resolve_paths(profile: &Profile, key: &str, paths: &[String]) -> Result<Vec<PathBuf>> {
+fn resolve_paths(profile: &Profile, key: &str, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     paths
         .iter()
         .enumerate()
@@ -146,11 +113,13 @@ fn resolve_paths(profile: &Profile, key: &str, paths: &[String]) -> Result<Vec<P
         .collect()
 }
 
-fn resolve_path(profile: &Profile, place: &[Step], path: &str) -> Result<PathBuf> {
-    let resolved = match Path::new(path).strip_prefix("~") {
+fn resolve_path(profile: &Profile, place: &[Step], path: &Path) -> Result<PathBuf> {
+    let resolved = match path.strip_prefix("~") {
         Ok(rest) => std::env::home_dir().map(|home| home.join(rest)).ok_or("`~` needs HOME to be set"),
-        Err(_) if path.is_empty() => Err("the path is empty"),
-        Err(_) if path.starts_with('~') => Err("only `~/` is expanded; write this path in full"),
+        Err(_) if path.as_os_str().is_empty() => Err("the path is empty"),
+        Err(_) if path.to_string_lossy().starts_with('~') => {
+            Err("only `~/` is expanded; write this path in full")
+        }
         Err(_) => Ok(profile.source.parent().unwrap_or(Path::new("/")).join(path)),
     };
     Ok(resolved.map_err(|cause| blame(profile, place, cause))?.components().collect())
@@ -179,6 +148,8 @@ fn span_at(text: &str, place: &[Step]) -> Option<Range<usize>> {
 
 #[cfg(test)]
 mod tests {
+    use pinspike_contract::{Billing, Rate};
+
     use super::*;
 
     const HEAD: &str = "[profiles.work]\nagent = \"demo\"\nconfig_dir = \"home\"\n";

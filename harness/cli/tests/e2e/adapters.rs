@@ -69,11 +69,10 @@ fn an_adapter_that_misbehaves_fails_with_what_it_printed() {
 
 #[test]
 fn an_adapter_that_cannot_describe_itself_fails_every_check_of_it() {
-    Scratch::new()
-        .run(&format!("check {TARGET} --tier 1 --adapter 'echo hello'"))
-        .exits(1)
-        .says("hello describe")
-        .says("17 broken");
+    let outcome =
+        Scratch::new().run(&format!("check {TARGET} --tier 1 --adapter 'echo hello' --format json"));
+    let results = outcome.exits(1).says("hello describe").results();
+    assert!(results.len() > 20 && results.iter().all(|line| line.ends_with(" broken")), "{results:?}");
 }
 
 #[test]
