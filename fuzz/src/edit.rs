@@ -21,7 +21,8 @@ pub fn check<F: Settings>(input: &[u8], parse: fn(&str) -> Option<F>, text: fn(&
     let (keys, value) = (keys(&expected, picks), value(choice));
     let keys: Vec<_> = keys.iter().map(String::as_str).collect();
     let is_new = !file.value(&keys).is_ok_and(|old| old.is_some());
-    let had_empty_holder = (0..keys.len()).any(|depth| file.value(&keys[..depth]).ok() == Some(Some(json!({}))));
+    let had_empty_holder =
+        (0..keys.len()).any(|depth| file.value(&keys[..depth]).ok() == Some(Some(json!({}))));
 
     if let Err(error) = file.put(&keys[..keys.len() - 1], &[(keys[keys.len() - 1], value.as_ref())]) {
         // JSON's readers differ on which of two equal keys counts.

@@ -48,7 +48,7 @@ pub fn transcripts() -> impl Iterator<Item = String> {
     let text = |records: &[Box<RawValue>]| records.iter().flat_map(|record| [record.get(), "\n"]).collect();
     let recordings = TABLE.0.iter().flat_map(fixtures::<Recording>);
     let files = recordings.flat_map(|recording| recording.files.0.into_values());
-    files.flat_map(|records| Vec::from_iter(records.chunks(RECORDS_PER_SEED).map(text)))
+    files.flat_map(move |records| Vec::from_iter(records.chunks(RECORDS_PER_SEED).map(text)))
 }
 
 /// The sample config files whose names end in `extension`.

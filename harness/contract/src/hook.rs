@@ -23,7 +23,8 @@ pub struct HookCall {
     pub event: String,
     /// What kind of thing the tool does.
     pub operation: HookOperation,
-    /// Files added or changed, and the targets of moves, as the call spells them.
+    /// Files added or changed, and the targets of moves, as the CLI will name them. Where a symlink
+    /// leads elsewhere, the real file follows.
     pub edits: Vec<PathBuf>,
     /// Files removed, and the sources of moves.
     pub deletes: Vec<PathBuf>,
