@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -146,10 +147,6 @@ impl<'room> Lab<'room> {
         self.root().join("evidence")
     }
 
-    pub fn sealed(&self) -> bool {
-        self.room.isolation() == Isolation::Sealed
-    }
-
     /// The CLI and its home, as the provider takes them: the real binary or, in Tier 1, the fake.
     pub fn cli(&self) -> Installation {
         self.cli_in(&self.home)
@@ -190,6 +187,19 @@ impl<'room> Lab<'room> {
         let mut command = self.command_for(program);
         command.args(arguments);
         Ok(command)
+    }
+
+    /// One of the user's own commands, to run in `folder`, which is told where it is.
+    pub fn user_command(&self, program: impl AsRef<OsStr>, folder: &Path) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(folder)
+            .env("PWD", folder)
+            .env("PINSPIKE_MODEL_URL", self.model.url())
+            .env("PINSPIKE_WORKSPACE", &self.workspace)
+            .env("PINSPIKE_RELEASE", self.setup.release.to_string())
+            .env("PINSPIKE_ISOLATION", if self.room.isolation() == Isolation::Sealed { "sealed" } else { "unsealed" });
+        command
     }
 
     fn command_for(&self, program: impl AsRef<Path>) -> Command {

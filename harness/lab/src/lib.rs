@@ -14,6 +14,7 @@ mod provider;
 mod session_store;
 mod sessions;
 mod spike;
+pub mod spike_file;
 mod stage;
 mod tui;
 mod violation;

@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use expectrl::process::Process;
 use expectrl::process::unix::UnixProcess;
 use pinspike_kit::keys;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
 use self::cast::Recorder;
 pub use self::cast::{Frame, replay};
@@ -116,6 +116,17 @@ impl Terminal {
     /// call if `watch`, so that one which is soon drawn over is not missed.
     pub fn take_frames(&self, watch: bool) -> Vec<Arc<str>> {
         self.shared.display.lock().unwrap().0.take_frames(watch)
+    }
+
+    /// The title that the program last gave its window.
+    pub fn title(&self) -> String {
+        self.shared.display.lock().unwrap().0.title().to_owned()
+    }
+
+    /// Signals the program alone. From now on an exit does not fail a wait.
+    pub fn signal(&self, signal: Signal) {
+        self.allow_exit();
+        let _ = kill_process(self.shared.pid, signal);
     }
 
     /// Whether the program has bracketed paste on. A TUI turns it off as it quits, long before it exits.

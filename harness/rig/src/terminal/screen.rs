@@ -17,6 +17,7 @@ struct Frames {
     /// The last whole frame, unless the screen has moved on to a newer one.
     text: Option<Arc<str>>,
     replies: String,
+    title: String,
     /// Every whole frame since they were last taken, while someone is watching.
     kept: Option<Vec<Arc<str>>>,
 }
@@ -52,12 +53,20 @@ impl Screen {
         kept.into_iter().flatten().chain([self.text()]).collect()
     }
 
+    pub fn title(&self) -> &str {
+        &self.0.callbacks().title
+    }
+
     pub fn takes_pastes(&self) -> bool {
         self.0.screen().bracketed_paste()
     }
 }
 
 impl vt100::Callbacks for Frames {
+    fn set_window_title(&mut self, _: &mut vt100::Screen, title: &[u8]) {
+        self.title = String::from_utf8_lossy(title).into_owned();
+    }
+
     fn unhandled_csi(
         &mut self,
         screen: &mut vt100::Screen,

@@ -6,7 +6,6 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::os::fd::FromRawFd;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,7 +40,7 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
 
     let (saved, temporary) = (room.root().join(SAVED), room.root().join("tmp"));
     job.setup.evidence = Some(saved.clone());
-    let (row, release) = (table.find(&job.provider)?, job.setup.release.to_string());
+    let row = table.find(&job.provider)?;
     let lab = Lab::build(room, row.stage, job.setup)?;
     end_with_parent(Arc::clone(room), socket.try_clone()?, Duration::MAX);
     lab.trust(&job.folder)?;
@@ -49,15 +48,10 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     lab.model().load(Script::parse(&job.script, Path::new("script"))?);
     fs::create_dir_all(&temporary)?;
 
-    let mut command = Command::new(&job.words[0]);
-    command.args(&job.words[1..]).current_dir(&job.folder).env("PWD", &job.folder);
+    let mut command = lab.user_command(&job.words[0], &job.folder);
+    command.args(&job.words[1..]);
     // Files that are meant to be temporary go here, so that those left in `/tmp` are worth a report.
     command.env("TMPDIR", &temporary).envs(job.variables);
-    command
-        .env("PINSPIKE_MODEL_URL", lab.model().url())
-        .env("PINSPIKE_WORKSPACE", lab.workspace())
-        .env("PINSPIKE_RELEASE", release);
-    command.env("PINSPIKE_ISOLATION", if lab.sealed() { "sealed" } else { "unsealed" });
     let before = room.scratch_files();
     let status = match command.spawn() {
         Ok(child) => processes::shell_status(signals::ignoring_keyboard(|| processes::reap_until(child))?),
