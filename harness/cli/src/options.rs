@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use pinspike_runner::records::Store;
-use pinspike_runner::{Options, Result, Selection, Session, Table};
+use pinspike_records::{Selection, Store};
+use pinspike_runner::{Failure, Options, Result, Runner, Table};
 
 use crate::RECORDS;
 use crate::output::Format;
@@ -70,7 +70,7 @@ impl Measuring {
     pub fn options(&self, filter: &Filter) -> Result<Options> {
         let default = Options::default();
         Ok(Options {
-            selection: Selection::new(filter.tier, &filter.only)?,
+            selection: Selection::new(filter.tier, &filter.only).map_err(Failure::usage)?,
             jobs: self.jobs.map_or(default.jobs, usize::from),
             repeat: self.repeat.map_or(default.repeat, usize::from),
             artifacts: self.artifacts.clone().unwrap_or(default.artifacts),
@@ -84,16 +84,16 @@ impl Measuring {
 }
 
 impl Common {
-    /// Does `work` in a session that reports its progress on stderr.
-    pub fn with_session<T>(
+    /// Does `work` with a runner that reports its progress on stderr.
+    pub fn with_runner<T>(
         &self,
         table: Table,
         options: Options,
-        work: impl FnOnce(&Session) -> Result<T>,
+        work: impl FnOnce(&Runner) -> Result<T>,
     ) -> Result<T> {
         let reporter = Reporter::default();
         let outcome =
-            work(&Session::new(table, Store::new(self.records.clone(), &RECORDS), options, &reporter)?);
+            work(&Runner::new(table, Store::new(self.records.clone(), &RECORDS), options, &reporter)?);
         reporter.finish();
         outcome
     }

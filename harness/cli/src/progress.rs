@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pinspike_kit::text::printable;
+use pinspike_lab::CheckId;
 use pinspike_runner::Progress;
 
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Progress for Reporter {
         }
     }
 
-    fn advanced(&self, subject: &str, checks: &[pinspike_lab::CheckId]) {
+    fn advanced(&self, subject: &str, checks: &[CheckId]) {
         if let Some(bar) = self.bar.get() {
             bar.set_message(format!("{subject}  {}", checks[0]));
             bar.inc(checks.len() as u64);

@@ -8,10 +8,12 @@ pub const TABLE: Table = Table(&[
         provider: &pinspike_codex::Codex,
         stage: &pinspike_spikes_codex::CodexStage,
         spikes: pinspike_spikes_codex::spikes,
+        files: &pinspike_spikes_codex::FILES,
     },
     Registration {
         provider: &pinspike_claude_code::ClaudeCode,
         stage: &pinspike_spikes_claude_code::ClaudeCodeStage,
         spikes: pinspike_spikes_claude_code::spikes,
+        files: &pinspike_spikes_claude_code::FILES,
     },
 ]);

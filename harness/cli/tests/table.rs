@@ -1,43 +1,83 @@
 //! What must be true of the registration table, and of the code around it.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
 use pinspike::TABLE;
 use pinspike_lab::Kind;
+use pinspike_records::{Record, Store};
+use pinspike_runner::{Options, Registration, Runner};
+use semver::Version;
 use serde_json::Value;
 
 fn pinspike() -> Command {
     Command::new(env!("CARGO_BIN_EXE_pinspike"))
 }
 
+fn record(row: &Registration) -> Record {
+    let runner = Runner::new(TABLE, Store::new(None, &pinspike::RECORDS), Options::default(), &()).unwrap();
+    runner.open(*row).unwrap().record
+}
+
+/// The crates of ours that a folder's manifest names.
+fn dependencies(folder: &str) -> Vec<String> {
+    let manifest: toml_edit::DocumentMut =
+        fs::read_to_string(format!("{folder}/Cargo.toml")).unwrap().parse().unwrap();
+    let names = manifest["dependencies"].as_table().unwrap().iter().map(|(name, _)| name);
+    names.filter_map(|name| name.strip_prefix("pinspike-")).map(str::to_owned).collect()
+}
+
 #[test]
-fn a_provider_depends_on_the_contract_alone() {
+fn each_part_uses_only_those_above_it() {
+    let layers = ["contract", "kit", "rig", "lab", "records", "render", "runner"];
+    let mut allowed = Vec::from_iter(
+        layers.iter().enumerate().map(|(index, layer)| (format!("harness/{layer}"), &layers[..index])),
+    );
+    allowed.push(("spikes/common".into(), &layers[..4]));
     for row in TABLE.0 {
-        let manifest = fs::read_to_string(format!("providers/{}/Cargo.toml", row.id())).unwrap();
-        let ours: Vec<_> = manifest.lines().filter(|line| line.starts_with("pinspike")).collect();
-        assert_eq!(ours, ["pinspike-contract.workspace = true", "pinspike-kit.workspace = true"]);
+        allowed.push((format!("providers/{}", row.id()), &layers[..2]));
+        allowed.push((format!("spikes/{}", row.id()), &["contract", "kit", "rig", "lab", "spikes-common"]));
+    }
+    for (folder, allowed) in allowed {
+        let others = Vec::from_iter(
+            dependencies(&folder).into_iter().filter(|name| !allowed.contains(&name.as_str())),
+        );
+        assert_eq!(others, [""; 0], "{folder}");
     }
 }
 
 #[test]
-fn every_provider_runs_every_common_spike() {
+fn a_stage_and_its_provider_agree_on_the_cli() {
     for row in TABLE.0 {
-        let own: BTreeSet<_> = row.checks().into_iter().map(|check| check.id).collect();
-        assert_eq!(own.len(), row.checks().len(), "{} has an id twice", row.id());
-        let common = pinspike_spikes_common::with_common([]).into_iter().flat_map(|spike| spike.checks);
-        assert_eq!(Vec::from_iter(common.map(|check| check.id).filter(|id| !own.contains(id))), []);
+        let release = Version::new(1, 2, 3);
+        let [stage, provider] = [row.stage.identity(), row.provider.identity()].map(|cli| {
+            (
+                cli.id,
+                cli.command,
+                cli.home_variable,
+                cli.default_home,
+                (cli.release)(&row.stage.version_line(&release)),
+            )
+        });
+        assert_eq!((&stage, &stage.4), (&provider, &Some(release)));
     }
 }
 
 #[test]
-fn every_check_says_why_and_points_at_source_that_exists() {
+fn every_check_has_an_id_of_its_own_says_why_and_points_at_source_that_exists() {
     for row in TABLE.0 {
-        for check in row.checks() {
+        let (record, in_rust) = (record(row), row.checks());
+        let described = record.runnable().filter(|check| check.steps.is_none());
+        assert_eq!(
+            described.count(),
+            in_rust.iter().filter(|check| !check.upgrade).count(),
+            "{} has an id twice",
+            row.id()
+        );
+        for check in record.runnable() {
             assert!(!check.why.is_empty(), "{} does not say why", check.id);
-            for source in row.relied_on(&check) {
+            for source in &check.relied_on {
                 assert!(Path::new(source.split(" (").next().unwrap()).exists(), "{}: {source}", check.id);
             }
         }
@@ -47,7 +87,7 @@ fn every_check_says_why_and_points_at_source_that_exists() {
 #[test]
 fn each_provider_as_an_outside_adapter_gets_the_verdicts_on_record() {
     for row in TABLE.0 {
-        let record = pinspike_runner::records::Store::new(None, &pinspike::RECORDS).open(*row).unwrap();
+        let record = record(row);
         let newest = record.pins.releases.keys().next_back().unwrap();
         let adapter = shlex::try_join([env!("CARGO_BIN_EXE_pinspike"), "provider", row.id()]).unwrap();
         let checks: Vec<_> = row.checks().into_iter().filter(|check| check.kind != Kind::Fact).collect();

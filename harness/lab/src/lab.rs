@@ -198,7 +198,10 @@ impl<'room> Lab<'room> {
             .env("PINSPIKE_MODEL_URL", self.model.url())
             .env("PINSPIKE_WORKSPACE", &self.workspace)
             .env("PINSPIKE_RELEASE", self.setup.release.to_string())
-            .env("PINSPIKE_ISOLATION", if self.room.isolation() == Isolation::Sealed { "sealed" } else { "unsealed" });
+            .env(
+                "PINSPIKE_ISOLATION",
+                if self.room.isolation() == Isolation::Sealed { "sealed" } else { "unsealed" },
+            );
         command
     }
 

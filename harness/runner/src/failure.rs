@@ -1,31 +1,12 @@
-//! Why a command could not do its job, and the exit statuses.
+//! Why a command could not do its job.
 
 use std::fmt::Display;
 
 use pinspike_contract::{Error, Refusal};
+use pinspike_records::Exit;
 use pinspike_rig::releases::FetchError;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
-
-/// How a command ends, in the order in which one outranks another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Fine,
-    Unmeasured,
-    ChangedOrBroken,
-    BadUsage,
-}
-
-impl Exit {
-    pub fn code(self) -> u8 {
-        match self {
-            Self::Fine => 0,
-            Self::ChangedOrBroken => 1,
-            Self::BadUsage => 2,
-            Self::Unmeasured => 3,
-        }
-    }
-}
 
 /// Why a command could not do its job. The message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use pinspike_contract::{Description, Installation, Provider};
 use pinspike_kit::process::Limits;
 use pinspike_lab::Lab;
+use pinspike_lab::spike_file::SpikeFile;
 use pinspike_rig::fake;
 use pinspike_rig::room::{self, Room, signals};
 use serde::Serialize;
@@ -69,7 +70,7 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
     let limits = Limits { time: job.deadline, ..Limits::default() };
     let guard = || end_with_parent(Arc::clone(room), io::stdin(), job.deadline * DEADLINES_PER_SPIKE);
     match job.task {
-        Task::Conduct { checks, setup, adapter } => {
+        Task::Spike { checks, setup, adapter } => {
             let adapter = adapter.map(|(command, offers)| {
                 Adapter::new(command, offers, row.provider.identity(), limits, room.root())
             });
@@ -79,6 +80,13 @@ fn do_job(table: Table, room: &Arc<Room>) -> Result<()> {
             let lab = Lab::build(room, row.stage, *setup)?;
             guard();
             answer(room, spike.context("no spike has this check")?.run(&lab, provider, &checks))
+        }
+        Task::File { path, text, control, project, setup } => {
+            let file = SpikeFile::parse(&path, text)?;
+            let (lab, wanted) = (Lab::build(room, row.stage, *setup)?, [file.check.id.clone()]);
+            guard();
+            let spike = file.spike(control, project, |step| println!("{}{step}", job::STEP));
+            answer(room, spike.run(&lab, row.provider, &wanted))
         }
         Task::Identify(program) => {
             guard();

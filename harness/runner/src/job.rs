@@ -1,6 +1,6 @@
 //! What is asked of a room, and the asking. [`crate::inside`] is the other end.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, mpsc};
@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use pinspike_contract::Description;
 use pinspike_kit::text::clip;
-use pinspike_lab::Setup;
+use pinspike_lab::{CheckId, Setup};
 use pinspike_rig::room::{Cost, Room};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,9 @@ use crate::adapter::AdapterCommand;
 
 /// The argument after the room's spec that says that a job follows on stdin.
 pub const ARGUMENT: &str = "job";
+
+/// A line from the room that starts so tells of a step that has begun.
+pub const STEP: &str = "step:";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RoomJob {
@@ -30,12 +33,10 @@ pub struct RoomJob {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
-    /// Run the spike that has these checks. The answer is its `Answers`.
-    Conduct {
-        checks: Vec<pinspike_lab::CheckId>,
-        setup: Box<Setup>,
-        adapter: Option<(AdapterCommand, Description)>,
-    },
+    /// Run the Rust spike that has these checks. The answer is its `Answers`.
+    Spike { checks: Vec<CheckId>, setup: Box<Setup>, adapter: Option<(AdapterCommand, Description)> },
+    /// Play a `.spike` file, or one of its controls, for the user in `project`. The answer is its `Answers`.
+    File { path: PathBuf, text: String, control: Option<usize>, project: PathBuf, setup: Box<Setup> },
     /// Ask an executable for its release. The answer is a `Result<Version, ErrorReport>`.
     Identify(PathBuf),
     /// Ask an adapter what it offers. The answer is a `Result<Description, ErrorReport>`.
@@ -60,8 +61,12 @@ impl<T> Answer<T> {
 impl RoomJob {
     /// Has the room that `command` starts do the job. The room clears itself when its stdin
     /// closes, however this process ends.
-    pub fn send<T: DeserializeOwned>(&self, mut command: Command) -> Result<Answer<T>> {
-        let (mut reader, writer) = io::pipe()?;
+    pub fn send<T: DeserializeOwned>(
+        &self,
+        mut command: Command,
+        on_step: &dyn Fn(&str),
+    ) -> Result<Answer<T>> {
+        let (reader, writer) = io::pipe()?;
         command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
         let mut room = command.spawn().context("cannot start a room")?;
         drop(command);
@@ -69,10 +74,15 @@ impl RoomJob {
         let mut stdin = room.stdin.take().expect("piped");
         // A room that does not read its job has failed, and says why below.
         let _ = stdin.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes());
-        let mut output = Vec::new();
-        reader.read_to_end(&mut output)?;
+        let mut output = String::new();
+        for line in BufReader::new(reader).split(b'\n') {
+            let line = String::from_utf8_lossy(&line?).into_owned();
+            match line.strip_prefix(STEP) {
+                Some(step) => on_step(step),
+                None => output.extend([&line, "\n"]),
+            }
+        }
         let status = room.wait()?;
-        let output = String::from_utf8_lossy(&output);
         serde_json::from_str(output.lines().next_back().unwrap_or_default())
             .map_err(|_| anyhow!("the room failed ({status}): {}", clip(output.trim(), 1000)))
     }

@@ -1,41 +1,34 @@
-//! Runs checks in rooms, judges what they saw against the records, and keeps the records.
+//! Runs checks in rooms, with one function for each command.
 //!
 //! Data flows one way: table → release → room → spike → observation → verdict → record.
 
 mod adapter;
-mod bisect;
-mod comparison;
-mod diff;
-pub mod exec;
+pub mod commands;
+mod downloads;
+mod exec;
 mod failure;
-mod init;
 pub mod inside;
-mod inventory;
 mod job;
-mod judge;
+mod options;
 mod progress;
-mod recording;
-pub mod records;
-pub mod render;
-mod repin;
+mod results;
 mod rooms;
-mod run;
+mod runner;
 mod schedule;
-mod selection;
-mod session;
+mod spike_files;
+mod subjects;
+mod suite;
 mod table;
 mod target;
+mod values;
 
 pub use adapter::{AdapterCommand, ErrorReport};
-pub use bisect::Bisection;
-pub use diff::Diff;
-pub use failure::{Exit, Failure, Result};
-pub use inventory::Listed;
-pub use judge::{Status, Verdict};
+pub use exec::{Ran, UserCommand};
+pub use failure::{Failure, Result};
+pub use options::Options;
+pub use pinspike_records::Exit;
 pub use progress::Progress;
-pub use repin::Repin;
-pub use run::Run;
-pub use selection::Selection;
-pub use session::{Options, Session};
+pub use runner::Runner;
+pub use suite::Suite;
 pub use table::{Registration, Table};
 pub use target::{ReleaseName, Releases, Target};

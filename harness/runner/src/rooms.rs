@@ -138,13 +138,14 @@ impl<'a> Rooms<'a> {
         job: &RoomJob,
         mut reach: Reach,
         evidence: Option<&Path>,
+        on_step: &dyn Fn(&str),
     ) -> Result<Answer<T>> {
         if let Some(folder) = evidence.and_then(|folder| std::path::absolute(folder).ok()) {
             let _ = fs::remove_dir_all(&folder);
             let _ = fs::create_dir(&folder);
             reach.open(folder);
         }
-        let answer = job.send::<T>(self.command(&reach)?).map_err(Failure::unmeasured);
+        let answer = job.send::<T>(self.command(&reach)?, on_step).map_err(Failure::unmeasured);
         let _ = evidence.map(fs::remove_dir);
         for path in answer.iter().flat_map(|answer| &answer.lost) {
             if self.reported_lost.lock().unwrap().insert(path.clone()) {
@@ -164,7 +165,7 @@ impl<'a> Rooms<'a> {
         reach: Reach,
     ) -> Result<Result<T, ErrorReport>> {
         let job = RoomJob { provider: row.id().to_owned(), deadline: self.options.deadline, task };
-        Ok(self.run(&job, reach, None)?.value)
+        Ok(self.run(&job, reach, None, &|_| {})?.value)
     }
 
     /// Which of `rows` an executable is, and its release. It is asked in a room, like any real CLI.

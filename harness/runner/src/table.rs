@@ -1,6 +1,9 @@
 //! The shape of the registration table. Its rows are in the `pinspike` package.
 
-use pinspike_contract::{Operation, Provider};
+use std::collections::BTreeSet;
+
+use include_dir::Dir;
+use pinspike_contract::{Installation, Intent, Operation, Provider, Recipe, TurnState, Version};
 use pinspike_lab::{Check, Spike, Stage};
 
 use crate::{Failure, Result};
@@ -10,7 +13,10 @@ use crate::{Failure, Result};
 pub struct Registration {
     pub provider: &'static dyn Provider,
     pub stage: &'static dyn Stage,
+    /// Its checks that are written in Rust.
     pub spikes: fn() -> Vec<Spike>,
+    /// Those that are `.spike` files.
+    pub files: &'static Dir<'static>,
 }
 
 impl Registration {
@@ -18,19 +24,29 @@ impl Registration {
         self.stage.identity().id
     }
 
-    /// Its checks, but for those on upgrading: facts, guarantees and obligations, each kind by id.
+    /// Its checks that are written in Rust, which include every guarantee and obligation.
     pub fn checks(&self) -> Vec<Check> {
-        let mut checks: Vec<_> = (self.spikes)()
-            .into_iter()
-            .flat_map(|spike| spike.checks)
-            .filter(|check| !check.upgrade)
-            .collect();
-        checks.sort_by_key(|check| (check.kind, check.id.clone()));
-        checks
+        (self.spikes)().into_iter().flat_map(|spike| spike.checks).collect()
+    }
+
+    /// The provider's key recipes on a release, each with what it is for.
+    pub(crate) fn recipes(&self, release: &Version) -> Vec<(String, Recipe)> {
+        let recipes = [
+            ("reply", Intent::Reply("TEXT".into()), TurnState::Idle),
+            ("reply during a turn", Intent::Reply("TEXT".into()), TurnState::Working),
+            ("run a command", Intent::Command("/COMMAND".into()), TurnState::Idle),
+            ("clear", Intent::Clear, TurnState::Idle),
+            ("interrupt", Intent::Interrupt, TurnState::Working),
+        ];
+        let cli = Installation::new(self.stage.identity(), "").with_release(release.clone());
+        let named = |(name, intent, state): (&str, Intent, TurnState)| {
+            Some((name.to_owned(), self.provider.recipe(&cli, &intent, state).ok()?))
+        };
+        recipes.into_iter().filter_map(named).collect()
     }
 
     /// The provider's source that rests on a check.
-    pub fn relied_on(&self, check: &Check) -> Vec<String> {
+    pub(crate) fn relied_on(&self, check: &Check, offered: &BTreeSet<Operation>) -> Vec<String> {
         // A provider's modules are named for its operations.
         let source = |operation: &Operation| {
             let module = match operation {
@@ -41,7 +57,6 @@ impl Registration {
             };
             format!("providers/{}/src/{module}.rs", self.id())
         };
-        let offered = self.provider.describe().operations;
         let mut sources =
             Vec::from_iter(check.operations.iter().filter(|one| offered.contains(one)).map(source));
         sources.dedup();

@@ -18,18 +18,21 @@ mod transcript;
 mod trust;
 mod usage;
 
+use include_dir::{Dir, include_dir};
 use pinspike_lab::Spike;
 
 pub use self::stage::ClaudeCodeStage;
 
-/// Every check for Claude Code.
+/// The checks that are written as text.
+pub static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/facts");
+
+/// Every other check for Claude Code.
 pub fn spikes() -> Vec<Spike> {
     let groups = [
         attribution::spikes,
         context::spikes,
         doctor::spikes,
         keys::spikes,
-        login::spikes,
         spawn::spikes,
         rollout::spikes,
         trust::spikes,

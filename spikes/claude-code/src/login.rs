@@ -1,12 +1,12 @@
-//! Login status in each state, and logging out.
+//! Login status in each state.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use pinspike_contract::{AuthState, Operation};
+use anyhow::Result;
+use pinspike_contract::AuthState;
 use pinspike_kit::process::Output;
-use pinspike_lab::{Check, Lab, Observation, Spike, UnderTest, agree};
-use pinspike_spikes_common::login::{Login, LoginState, status_output};
+use pinspike_lab::Lab;
+use pinspike_spikes_common::login::{Login, LoginState};
 use serde_json::{Value, json};
 
 use crate::home::STATE;
@@ -32,32 +32,6 @@ const STATES: &[LoginState] = &[
         arrange: |lab| home_with(lab, "damaged", STATE, r#"{"primaryApiKey":"#),
     },
 ];
-
-pub fn spikes() -> Vec<Spike> {
-    // With a network, the made-up token would be sent to the vendor to be revoked.
-    let check = Check::guarantee(
-        "login.logout",
-        &[Operation::Logout],
-        "Does `logout` remove each kind of stored login?",
-    )
-    .why("A host must not hand a home on with the last user's login in it.")
-    .sealed_only();
-    vec![Spike::proof(check, logout)]
-}
-
-fn logout(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
-    let mut seen = Observation::holds();
-    for login in STATES.iter().filter(|login| login.state == AuthState::In) {
-        let (before, cli) = status_output(lab, login)?;
-        ensure!(before.success(), "{} is no login", login.case);
-        agree("the status after a logout", &AuthState::Out, &provider.on(cli.clone()).logout()?.state)
-            .context(login.case)?;
-        let after = lab.run(cli.command().args(["auth", "status"]))?;
-        agree("the binary's own exit status after it", &Some(1), &after.code).context(login.case)?;
-        seen = seen.citing("removed", login.case);
-    }
-    Ok(seen)
-}
 
 fn status_value(output: &Output) -> String {
     let report: Value = serde_json::from_str(&output.stdout).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What became of the feature that once signed commits, and of its setting.
+//! The lines that sign a commit, and what became of the setting for them.
 
 use anyhow::{Context, Result};
 use pinspike_contract::Operation;
@@ -21,10 +21,6 @@ pub static ATTRIBUTION: Attribution = Attribution {
 const SETTING: &str = "commit_attribution";
 
 pub fn spikes() -> Vec<Spike> {
-    let feature =
-        Check::fact("features.git-commit", "What are the stage and state of the `codex_git_commit` feature?")
-            .why("This switch once added the trailer.")
-            .relied_on("providers/codex/src/scrub.rs");
     let setting = [
         Check::fact("config.commit-attribution", "What does `-c commit_attribution=…` do?")
             .why("Hosts still pass it, and a release that rejects it does not start.")
@@ -36,20 +32,7 @@ pub fn spikes() -> Vec<Spike> {
         .why("This tells a setting that Codex knows from one that it passes over.")
         .informs(Operation::Argv),
     ];
-    vec![Spike::fact(feature, feature_state), Spike::facts(setting, old_setting)]
-}
-
-fn feature_state(lab: &Lab) -> Result<Observation> {
-    let list = lab.run_ok(lab.command().args(["features", "list"]))?;
-    let row = |name| {
-        let mut rows = list.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        rows.find(|words| words.first() == Some(&name)).map(|words| words[1..].join(" "))
-    };
-    Ok(match row("codex_git_commit") {
-        Some(state) => Observation::seen(&state).citing("features list", format!("codex_git_commit {state}")),
-        None => Observation::whether(false, "listed", "absent")
-            .control("`shell_tool`", row("shell_tool").is_some()),
-    })
+    vec![Spike::facts(setting, old_setting)]
 }
 
 fn old_setting(lab: &Lab) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The background server that later releases start, and the flag that keeps them from it.
+//! The background server that later releases start.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,9 +15,6 @@ use crate::config;
 const PROMPT: &str = "one turn, then quit";
 
 pub fn spikes() -> Vec<Spike> {
-    let flag = Check::fact("flags.no-daemon", "Is `--no-daemon` accepted?")
-        .why("A release that lacks the flag does not start with it.")
-        .relied_on("providers/codex/src/releases.rs");
     // A daemon looks for updates, so these run only where it has no network.
     let outlives =
         Check::fact("daemon.outlives", "With default settings, does a Codex process outlive the TUI?")
@@ -31,28 +28,7 @@ pub fn spikes() -> Vec<Spike> {
     )
     .why("A host ends a session by ending its terminal.")
     .sealed_only();
-    vec![
-        Spike::fact(flag, no_daemon_flag),
-        Spike::fact(outlives, default_launch),
-        Spike::proof(contained, spawned_launch),
-    ]
-}
-
-fn no_daemon_flag(lab: &Lab) -> Result<Observation> {
-    // `--version` and `--help` exit before the other flags are looked at; a subcommand does not.
-    let with = |flag| lab.run(lab.command().args([flag, "features", "list"]));
-    let (output, unknown) = (with("--no-daemon")?, with("--no-such-flag")?);
-    let seen = if output.success() {
-        Observation::seen("accepted").citing("exit status", 0)
-    } else {
-        ensure!(
-            output.code == unknown.code && output.stderr.contains("--no-daemon"),
-            "it {}",
-            output.summary()
-        );
-        Observation::seen("rejected").citing("stderr", output.stderr.lines().next().unwrap_or_default())
-    };
-    Ok(seen.control("a made-up flag", "rejected", if unknown.success() { "accepted" } else { "rejected" }))
+    vec![Spike::fact(outlives, default_launch), Spike::proof(contained, spawned_launch)]
 }
 
 fn default_launch(lab: &Lab) -> Result<Observation> {

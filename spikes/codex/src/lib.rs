@@ -2,12 +2,11 @@
 
 mod app_server;
 mod attribution;
+mod bypass;
 mod client;
 mod config;
-mod context;
 mod daemon;
 mod deploy;
-mod flags;
 mod hooks;
 mod keys;
 mod login;
@@ -24,11 +23,15 @@ mod trust;
 mod upgrade;
 mod usage;
 
+use include_dir::{Dir, include_dir};
 use pinspike_lab::Spike;
 
 pub use self::stage::CodexStage;
 
-/// Every check for Codex. Those that spend longest waiting come first, so that a run ends sooner.
+/// The checks that are written as text.
+pub static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/facts");
+
+/// Every other check for Codex. Those that spend longest waiting come first, so that a run ends sooner.
 pub fn spikes() -> Vec<Spike> {
     let groups = [
         keys::spikes,
@@ -39,13 +42,10 @@ pub fn spikes() -> Vec<Spike> {
         login::spikes,
         attribution::spikes,
         model::spikes,
-        spawn::spikes,
-        context::spikes,
         sandbox::spikes,
         requests::spikes,
         hooks::spikes,
         deploy::spikes,
-        flags::spikes,
         usage::spikes,
         upgrade::spikes,
     ];

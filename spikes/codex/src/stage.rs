@@ -13,7 +13,7 @@ use pinspike_spikes_common::context::Instructions;
 use pinspike_spikes_common::rollout::Tools;
 
 use crate::client::{self, CodexClient};
-use crate::{attribution, config, deploy, flags, hooks, login, rollout, screen, spawn, trust, usage};
+use crate::{attribution, bypass, config, deploy, hooks, login, rollout, screen, spawn, trust, usage};
 
 /// The stage for the Codex CLI.
 #[derive(Debug, Clone, Copy)]
@@ -68,7 +68,7 @@ impl Stage for CodexStage {
             .with(&deploy::DEPLOYABLE)
             .with(&usage::HISTORY)
             .with(&spawn::COMMAND_LINE)
-            .with(&flags::LEVELS)
+            .with(&bypass::LEVELS)
             .with(&attribution::ATTRIBUTION)
             .with(&Instructions { tracked: "AGENTS.md", in_home: &["AGENTS.md", "AGENTS.override.md"] })
             // A direct call runs even where the model is offered code mode.

@@ -18,14 +18,14 @@ pub fn spike(others: &[Spike]) -> Spike {
     let check = Check::obligation("capabilities.honest", &[Operation::Describe], question)
         .why("A host builds its interface from the declaration, so what is absent must say so.");
     let checks = others.iter().flat_map(|spike| &spike.checks);
-    let guarantees: Vec<_> = checks.filter(|check| check.kind == Kind::Guarantee).cloned().collect();
-    Spike::proof(check, move |lab, provider| honest(lab, provider, &guarantees))
+    let proofs: Vec<_> = checks.filter(|check| check.kind != Kind::Fact).cloned().collect();
+    Spike::proof(check, move |lab, provider| honest(lab, provider, &proofs))
 }
 
-fn honest(lab: &Lab, provider: &UnderTest, guarantees: &[Check]) -> Result<Observation> {
+fn honest(lab: &Lab, provider: &UnderTest, proofs: &[Check]) -> Result<Observation> {
     let description = provider.describe();
     accessors_agree(provider, &description)?;
-    let capabilities = each_has_a_guarantee(guarantees, &description)?;
+    let capabilities = each_has_a_guarantee(proofs, &description)?;
     if description.operations.contains(&Operation::Seed) {
         skills_are_offered(lab, provider, &description)?;
     }
@@ -45,12 +45,20 @@ fn accessors_agree(provider: &UnderTest, description: &Description) -> Result<()
 }
 
 /// Returns the names of the capabilities that are declared.
-fn each_has_a_guarantee(guarantees: &[Check], description: &Description) -> Result<Vec<String>> {
+fn each_has_a_guarantee(proofs: &[Check], description: &Description) -> Result<Vec<String>> {
+    let guarantees = Vec::from_iter(proofs.iter().filter(|check| check.kind == Kind::Guarantee));
     for &operation in description.operations.iter().filter(|operation| **operation != Operation::Describe) {
         // A launch is that argv, run.
         let called = if operation == Operation::Launch { Operation::Argv } else { operation };
         let proved = guarantees.iter().any(|check| check.operations.contains(&called));
         demand(proved, format!("`{operation}` is declared, and no guarantee calls it"))?;
+        let can_run =
+            |check: &&Check| check.operations.iter().all(|other| description.operations.contains(other));
+        let tried = proofs.iter().filter(can_run).any(|check| check.operations.contains(&called));
+        demand(
+            tried,
+            format!("`{operation}` is declared, and every check on it needs an operation that is not"),
+        )?;
     }
     let capabilities = serde_json::to_value(&description.capabilities)?;
     let declared = capabilities.as_object().into_iter().flatten().filter(|(_, offered)| **offered == true);

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use pinspike_records::{About, Store};
 use pinspike_runner::Registration;
-use pinspike_runner::records::Store;
 use semver::Version;
 use serde::Deserialize;
 use tempfile::TempDir;
@@ -47,8 +47,13 @@ impl Subject {
         let settings =
             toml_edit::de::from_str(&std::fs::read_to_string(settings_folder.join("bench.toml")).unwrap())
                 .unwrap();
-        let pins =
-            Store::new(None, &pinspike::RECORDS).open(row).unwrap().pins.releases.into_keys().collect();
+        let pins = Store::new(None, &pinspike::RECORDS)
+            .open(&About::new(row.id(), ""))
+            .unwrap()
+            .pins
+            .releases
+            .into_keys()
+            .collect();
         let subject = Self {
             row,
             pins,

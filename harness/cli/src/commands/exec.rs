@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use pinspike_kit::text::printable;
-use pinspike_runner::exec::{Ran, RangeRow, UserCommand};
-use pinspike_runner::{Exit, Options, Releases, Result, Table, Target};
+use pinspike_runner::commands::RangeRow;
+use pinspike_runner::{Exit, Options, Ran, Releases, Result, Table, Target, UserCommand, commands};
 
 use crate::options::Common;
 use crate::output::{self, Format};
@@ -57,12 +57,15 @@ impl Exec {
             ..default
         };
         let command = UserCommand::new(self.command, self.script.as_deref(), self.pass_env)?;
-        Common { records: self.records, format: Format::Human }.with_session(table, options, |session| {
+        Common { records: self.records, format: Format::Human }.with_runner(table, options, |runner| {
             if matches!(self.target.releases, Releases::Range(..)) {
-                return summarise(&self.target.provider, &session.exec_range(&self.target, &command)?);
+                return summarise(
+                    &self.target.provider,
+                    &commands::exec_range(runner, &self.target, &command)?,
+                );
             }
-            let Ran { status, evidence } = session.exec(&self.target, &command)?;
-            evidence.inspect(|folder| session.progress.note(&format!("evidence: {}/", folder.display())));
+            let Ran { status, evidence } = commands::exec(runner, &self.target, &command)?;
+            evidence.inspect(|folder| runner.progress.note(&format!("evidence: {}/", folder.display())));
             Ok(status)
         })
     }

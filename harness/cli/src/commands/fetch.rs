@@ -1,7 +1,7 @@
 //! `fetch`.
 
 use clap::Args;
-use pinspike_runner::{Exit, Options, Result, Table, Target};
+use pinspike_runner::{Exit, Options, Result, Table, Target, commands};
 use serde_json::json;
 
 use crate::options::Common;
@@ -17,8 +17,9 @@ pub struct Fetch {
 
 impl Fetch {
     pub fn run(self, table: Table) -> Result<Exit> {
-        let fetched =
-            self.common.with_session(table, Options::default(), |session| session.fetch(&self.targets))?;
+        let fetched = self
+            .common
+            .with_runner(table, Options::default(), |runner| commands::fetch(runner, &self.targets))?;
         let paths =
             |_: &_| String::from_iter(fetched.iter().map(|release| format!("{}\n", release.path.display())));
         self.common.format.present(&json!({"releases": fetched}), paths, paths)?;

@@ -1,7 +1,7 @@
 //! `init`.
 
 use clap::Args;
-use pinspike_runner::{Exit, Result, Table, Target};
+use pinspike_runner::{Exit, Result, Table, Target, commands};
 use serde_json::json;
 
 use crate::options::{Common, Filter, Measuring};
@@ -21,8 +21,9 @@ impl Init {
     pub fn run(self, table: Table) -> Result<Exit> {
         let unfiltered = self.filter.only.is_empty() && self.filter.tier.is_none();
         let options = Measuring::default().options(&self.filter)?;
-        let init =
-            self.common.with_session(table, options, |session| session.init(&self.targets, unfiltered))?;
+        let init = self
+            .common
+            .with_runner(table, options, |runner| commands::init(runner, &self.targets, unfiltered))?;
 
         let records =
             self.common.records.as_ref().map_or("records".into(), |folder| folder.to_string_lossy());
@@ -43,8 +44,12 @@ impl Init {
         let text = |_: &_| {
             let written =
                 String::from_iter(init.written.iter().map(|path| format!("wrote {}\n", path.display())));
+            let example = init.examples.first().map(|path| {
+                format!("\nFor a check of your own, start from `pinspike try {}`.", path.display())
+            });
+            let example = example.unwrap_or_default();
             format!(
-                "{written}\nRun `{next}`, commit these files, and add the gate to CI. For GitHub Actions:\n\n```yaml\n{workflow}```\n"
+                "{written}{example}\nRun `{next}`, commit these files, and add the gate to CI. For GitHub Actions:\n\n```yaml\n{workflow}```\n"
             )
         };
         self.common.format.present(

@@ -1,7 +1,8 @@
 //! `list`.
 
 use clap::Args;
-use pinspike_runner::{Exit, Result, Table, Target, render};
+use pinspike_render as render;
+use pinspike_runner::{Exit, Result, Table, Target, commands};
 use serde_json::json;
 
 use crate::options::{Common, Filter, Measuring};
@@ -26,9 +27,9 @@ pub struct List {
 impl List {
     pub fn run(self, table: Table) -> Result<Exit> {
         let options = Measuring::default().options(&self.filter)?;
-        let providers = self
-            .common
-            .with_session(table, options, |session| session.list(&self.targets, self.published, self.all))?;
+        let providers = self.common.with_runner(table, options, |runner| {
+            commands::list(runner, &self.targets, self.published, self.all)
+        })?;
         self.common.format.present(
             &json!({"providers": providers}),
             |_| render::listing(&providers),

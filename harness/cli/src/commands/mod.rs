@@ -8,6 +8,7 @@ mod list;
 mod provider;
 mod report;
 mod run;
+mod try_file;
 
 use clap::{CommandFactory, Parser};
 use pinspike_runner::{Exit, Result, Table};
@@ -26,12 +27,15 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  pinspike record\n  pinspike record ID@1.2.3..latest    # resumes where it stopped"
     )]
-    Record(run::Record),
+    Record(run::RecordArgs),
     /// Run both tiers and compare with the records; write none
     #[command(
         after_help = "Examples:\n  pinspike check\n  pinspike check ID@latest --only 'keys.*'\n  pinspike check ID --adapter 'python3 meter.py' --only 'usage.*'"
     )]
-    Check(run::Check),
+    Check(run::CheckArgs),
+    /// Run one .spike file, and show each step as it begins
+    #[command(after_help = "Example:\n  pinspike try spikes/ID/my.check.spike ID@1.2.3 ID@latest")]
+    Try(try_file::Try),
     /// Show the providers, with their pins, releases and checks
     #[command(after_help = "Example:\n  pinspike list ID --only 'trust.*'")]
     List(list::List),
@@ -41,8 +45,11 @@ pub enum Command {
     /// Show what differs between two releases
     #[command(after_help = "Example:\n  pinspike diff ID 1.2.3 latest --format markdown")]
     Diff(compare::Diff),
-    /// Find the release at which a check's result changes
-    #[command(after_help = "Example:\n  pinspike bisect ID trust.wording 1.2.3 latest")]
+    /// Find the release at which a check's value, or your command's result, changes
+    #[command(
+        override_usage = "pinspike bisect [OPTIONS] <ID> <CHECK> <FIRST> <LAST>\n       pinspike bisect [OPTIONS] <ID> <FIRST> <LAST> -- <CMD>...",
+        after_help = "Examples:\n  pinspike bisect ID trust.wording 1.2.3 latest\n  pinspike bisect ID 1.2.3 latest -- npm test"
+    )]
     Bisect(compare::Bisect),
     /// Measure a release, and pin it if every guarantee holds
     #[command(after_help = "Example:\n  pinspike repin ID latest --replace 1.2.3")]
@@ -78,6 +85,7 @@ impl Command {
         let exit = match self {
             Self::Record(command) => command.run(table),
             Self::Check(command) => command.run(table),
+            Self::Try(command) => command.run(table),
             Self::List(command) => command.run(table),
             Self::Fetch(command) => command.run(table),
             Self::Diff(command) => command.run(table),

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use pinspike_runner::{Exit, Result, Table, Target, render};
+use pinspike_runner::{Exit, Result, Table, Target, commands};
 
 use crate::options::{Common, Filter, Measuring};
 use crate::output::{self, Format};
@@ -33,10 +33,7 @@ impl Report {
             Measuring { artifacts: self.artifacts, ..Measuring::default() }.options(&self.filter)?;
         let artifacts = options.artifacts.clone();
         let common = Common { records: self.records, format: Format::Human };
-        let page = render::report(
-            &common.with_session(table, options, |session| session.sheets(&self.targets))?,
-            &artifacts,
-        );
+        let page = common.with_runner(table, options, |runner| commands::report(runner, &self.targets))?;
         match self.output.or_else(|| std::io::stdout().is_terminal().then(|| artifacts.join("report.html"))) {
             Some(path) => {
                 output::save(&path, page).and_then(|()| output::print(&format!("wrote {}\n", path.display())))

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pinspike_runner::{AdapterCommand, Exit, Options, Result, Run, Table, Target, render};
+use pinspike_records::Run;
+use pinspike_render as render;
+use pinspike_runner::{AdapterCommand, Exit, Options, Result, Table, Target, commands};
 
 use crate::options::{Common, Filter, Measuring};
 use crate::output;
 
+// What `record` and `check` share.
 #[derive(Debug, Args)]
-pub struct Record {
+struct Gate {
     /// ID, ID@RELEASE, ID@latest or ID@FIRST..LAST [default: every provider's pins]
     #[arg(value_name = "TARGET")]
     targets: Vec<Target>,
@@ -28,21 +31,33 @@ pub struct Record {
 }
 
 #[derive(Debug, Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Hold this program, in the provider's place, to the obligations and guarantees
     #[arg(long, value_name = "CMD")]
     adapter: Option<String>,
     #[command(flatten)]
-    shared: Record,
+    gate: Gate,
 }
 
-impl Record {
-    pub fn run(self, table: Table) -> Result<Exit> {
-        self.present(
-            &self.common.with_session(table, self.options()?, |session| session.record(&self.targets))?,
-        )
-    }
+#[derive(Debug, Args)]
+pub struct RecordArgs {
+    /// Also forget the values of checks that no longer exist
+    #[arg(long)]
+    prune: bool,
+    #[command(flatten)]
+    gate: Gate,
+}
 
+impl RecordArgs {
+    pub fn run(self, table: Table) -> Result<Exit> {
+        let gate = &self.gate;
+        gate.present(&gate.common.with_runner(table, gate.options()?, |runner| {
+            commands::record(runner, &gate.targets, self.prune)
+        })?)
+    }
+}
+
+impl Gate {
     fn options(&self) -> Result<Options> {
         Ok(Options { binary: self.bin.clone(), ..self.measuring.options(&self.filter)? })
     }
@@ -56,13 +71,15 @@ impl Record {
     }
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(self, table: Table) -> Result<Exit> {
-        let shared = &self.shared;
+        let gate = &self.gate;
         let options = Options {
             adapter: self.adapter.as_deref().map(AdapterCommand::parse).transpose()?,
-            ..shared.options()?
+            ..gate.options()?
         };
-        shared.present(&shared.common.with_session(table, options, |session| session.check(&shared.targets))?)
+        gate.present(
+            &gate.common.with_runner(table, options, |runner| commands::check(runner, &gate.targets))?,
+        )
     }
 }

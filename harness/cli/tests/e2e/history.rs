@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::registry::{CHECK, Registry};
-use crate::scratch::{Outcome, Scratch};
+use crate::scratch::{Outcome, Scratch, TARGET};
 
 /// With no npm and an empty cache, an answer can only have come from the built-in records.
 fn offline(arguments: &str) -> Outcome {
@@ -25,6 +25,58 @@ fn diff_answers_from_the_records_with_both_excerpts() {
     let change = &offline(&format!("{options} --format json")).json()["changes"][0];
     assert_eq!([&change["check"], &change["from"], &change["to"]], ["rotation.new", "rotates", "asks"]);
     offline("diff codex 0.154.0 0.177.4 --only trust.prompt").exits(0).says("0 changed, 1 the same");
+}
+
+#[test]
+fn a_projects_records_lie_over_the_built_in_ones() {
+    let scratch = Scratch::new();
+    let offline = |arguments| {
+        Outcome::of(scratch.command(arguments).env("PATH", "/nowhere").env("PINSPIKE_CACHE", "cache"))
+    };
+    offline("init codex@0.154.0 --only rotation.new").exits(0);
+    offline("diff codex 0.154.0 0.177.4").exits(1).says("rotates → asks");
+    offline("bisect codex rotation.new 0.133.0 0.177.4").exits(0).says("0.155.1 → 0.156.0");
+    scratch.edit("records/codex/releases/0.154.0.json", "\"rotates\"", "\"ours\"");
+    offline("diff codex 0.154.0 0.177.4").exits(1).says("ours → asks");
+}
+
+#[test]
+fn a_gap_on_record_is_tried_again() {
+    let registry = Registry::with("eo");
+    registry.run("record codex@9.0.0..latest").exits(0);
+    let mut file: Value =
+        serde_json::from_str(&registry.scratch.read("records/codex/releases/9.1.0.json")).unwrap();
+    (file["checks"], file["unmeasured"]) = (json!({}), json!({CHECK: "reason: the machine was busy"}));
+    registry.scratch.write("records/codex/releases/9.1.0.json", file.to_string());
+    registry.run("diff codex 9.0.0 9.1.0").exits(1).says("stderr → stdout");
+}
+
+#[test]
+fn a_command_is_bisected_in_log2_of_the_range() {
+    let registry = Registry::with(&format!("{}{}", "e".repeat(5), "o".repeat(12)));
+    let command = r#"sh -c 'echo noise; [ -z "$(codex login status)" ]'"#;
+    let found =
+        registry.run(&format!("bisect codex 9.0.0 latest --format json -- {command}")).exits(0).json();
+    assert_eq!(
+        (boundary(&found), registry.downloads()),
+        (json!(["9.4.0", "9.5.0", "passes", "fails"]), 2 + 4)
+    );
+    registry.run("bisect codex 9.0.0 latest -- true").exits(2).says("`passes` on both");
+    registry.run("bisect codex 9.0.0 latest -- ./missing").exits(3).says("could not be run");
+    registry.run("bisect codex 9.0.0 latest").exits(2).says("give a check or a command");
+}
+
+#[test]
+fn the_report_replays_only_a_finished_run_that_gave_the_value_on_record() {
+    let scratch = Scratch::new();
+    let is_replayed = || {
+        scratch.run(&format!("report {TARGET} --only trust.prompt")).exits(0).stdout.contains(", launch 1")
+    };
+    scratch.run(&format!("check {TARGET} --only trust.prompt")).exits(0);
+    assert!(is_replayed());
+    scratch.wrapper(r#"set -- -c "projects={\"$PWD\"={trust_level=\"trusted\"}}" "$@""#);
+    scratch.run("check --bin wrapper --only trust.prompt").exits(1);
+    assert!(!is_replayed());
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod adapters;
 mod bad_input;
+mod docs;
 mod downloads;
 mod exec;
 mod history;
@@ -14,5 +15,8 @@ mod registry;
 mod repin;
 mod rooms;
 mod scratch;
+mod slow;
+mod spike_files;
 mod stand_in;
+mod untried;
 mod wrappers;

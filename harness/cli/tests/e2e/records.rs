@@ -25,12 +25,12 @@ fn in_an_empty_folder_check_uses_the_built_in_records_and_record_starts_its_own(
         .says("2 ok (sealed rooms)");
     assert!(!scratch.path("records").exists());
 
-    scratch.run(&format!("record {options}")).exits(0).says("2 new");
+    scratch.run(&format!("record {options}")).exits(0).says("wrote records/codex/compat.md");
     let first = scratch.files("records");
     scratch.run(&format!("record {options}")).exits(0).says("2 ok");
     assert_eq!(scratch.files("records"), first);
     assert!(scratch.read(COMPAT).contains("| 0.154.0 | `Do you trust the contents of this directory?` |"));
-    scratch.run(&format!("check {TARGET} --only trust.prompt")).exits(1).says("`pinspike record` adds them");
+    scratch.run(&format!("check {TARGET} --only trust.prompt")).exits(0).says("1 ok");
 }
 
 #[test]
@@ -54,25 +54,95 @@ fn an_unrecorded_release_is_compared_with_the_nearest_below() {
 }
 
 #[test]
-fn a_stale_page_or_a_vanished_check_fails_whatever_is_selected() {
+fn a_page_is_stale_once_it_or_a_value_has_changed_whatever_is_selected() {
     let scratch = Scratch::new();
     let options = format!("{TARGET} --only recipes.hazards");
-    scratch.run(&format!("record {options}")).exits(0);
-    let edits = [
-        (COMPAT.to_owned(), "## Not measured", "## Edited", "stale  records/codex/compat.md"),
-        (
-            format!("records/codex/releases/{RELEASE}.json"),
-            r#""checks": {"#,
-            r#""checks": {"was.once": {"value": "x"},"#,
-            "no such check any more",
-        ),
-    ];
-    for (file, from, to, message) in edits {
-        scratch.edit(&file, from, to);
-        scratch.run(&format!("check {options}")).exits(1).says(message);
+    scratch.run(&format!("record {options} --only trust.wording")).exits(0);
+    for (file, from, to) in [
+        (COMPAT, "## Not measured", "## Edited"),
+        (&format!("records/codex/releases/{RELEASE}.json"), "Do you", "Might you"),
+    ] {
+        scratch.edit(file, from, to);
+        scratch.run(&format!("check {options}")).exits(1).says("stale  records/codex/compat.md");
         scratch.run(&format!("record {options}")).exits(0);
         scratch.run(&format!("check {options}")).exits(0);
     }
+}
+
+#[test]
+fn a_check_that_this_pinspike_lacks_keeps_its_values_and_its_page_until_it_is_pruned() {
+    let registry = recorded("e");
+    let scratch = &registry.scratch;
+    scratch.edit("records/codex/pins.toml", "checks = [", "checks = [\"was.*\", ");
+    scratch.edit(FILE, r#""checks": {"#, r#""checks": {"was.once": {"value": "x"},"#);
+    let about = r#"{"id": "was.once", "kind": "fact", "question": "Was it?", "why": "", "built_in": true},"#;
+    scratch.edit("records/codex/checks.json", r#""checks": ["#, &format!(r#""checks": [{about}"#));
+    registry.run("record").exits(0);
+    registry.run("check").exits(0);
+    assert!(scratch.read(FILE).contains("was.once") && scratch.read(COMPAT).contains("**Was it?**"));
+
+    registry.run("record --prune").exits(0);
+    assert!(!scratch.read(FILE).contains("was.once") && !scratch.read(COMPAT).contains("Was it?"));
+}
+
+/// As an older pinspike left it: a page in other words, and a pattern that now takes in more checks.
+#[test]
+fn upgrading_pinspike_alone_does_not_fail_a_gate() {
+    let registry = recorded("e");
+    registry.scratch.write(COMPAT, "# Codex compatibility\n\nAs it was once worded.\n");
+    registry.scratch.edit("records/codex/pins.toml", "login.status-stream", "login.*");
+    std::fs::remove_file(registry.scratch.path("records/codex/checks.json")).unwrap();
+    let outcome = registry.run("check --format json").exits(0).says("checks that your records predate");
+    assert_eq!(outcome.results(), ["login.status-stream ok stderr"]);
+
+    registry.scratch.edit("records/codex/pins.toml", "checks = [", "checks = [\"recipes.hazards\", ");
+    registry.run("check").exits(1).says("`pinspike record` adds them");
+}
+
+#[test]
+fn a_partial_record_hides_no_baseline_and_a_release_below_them_all_has_one() {
+    let registry = recorded("eeo");
+    registry.scratch.edit("records/codex/pins.toml", "checks = [", "checks = [\"recipes.hazards\", ");
+    registry.run("record codex@9.1.0 --only recipes.hazards").exits(0);
+    registry
+        .run("check codex@9.2.0 --only 'login.*'")
+        .exits(1)
+        .says("codex 9.0.0 → 9.2.0")
+        .says("stderr → stdout");
+
+    let registry = Registry::with("oe");
+    registry.scratch.edit("records/codex/pins.toml", "[pins.\"9.0.0\"] # mine\n", "[pins.\"9.1.0\"]\n#");
+    registry.run("record").exits(0);
+    registry.run("check codex@9.0.0").exits(1).says("stderr → stdout");
+}
+
+#[test]
+fn a_project_is_compared_with_its_own_pin_though_a_later_value_is_built_in() {
+    let scratch = Scratch::new();
+    scratch.run("init codex@0.133.0 --only flags.approve-for-me").exits(0);
+    scratch
+        .run(&format!("check {TARGET}"))
+        .exits(1)
+        .says("codex 0.133.0 → 0.154.0")
+        .says("rejected → accepted");
+}
+
+#[test]
+fn a_run_that_tries_nothing_fails() {
+    for command in ["check", "record"] {
+        Scratch::new()
+            .run(&format!("{command} claude-code --only auth.flow"))
+            .exits(3)
+            .says("Nothing was proved");
+    }
+}
+
+#[test]
+fn a_value_cannot_make_the_junit_file_ill_formed() {
+    let scratch = Scratch::new();
+    scratch.write("spikes/codex/odd.spike", "# What?\nrun true\nvalue a\u{fffe}<b\u{ffff} if exit 0");
+    scratch.run(&format!("check {TARGET} --only odd --junit junit.xml")).exits(1);
+    assert!(scratch.read("junit.xml").contains("a\u{fffd}&lt;b\u{fffd}"), "{}", scratch.read("junit.xml"));
 }
 
 #[test]

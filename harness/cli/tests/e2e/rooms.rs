@@ -150,7 +150,7 @@ fn an_unprivileged_user_with_a_strict_umask_and_an_awkward_home_gets_the_same_va
     if rustix::process::getuid().is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }
-    Outcome::of(&mut command).exits(0).says("8 ok");
+    Outcome::of(&mut command).exits(0).says("11 ok");
 }
 
 /// A scratch folder whose `home` has secrets, instructions, and a project at `home/project`.

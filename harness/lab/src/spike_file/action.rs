@@ -8,18 +8,38 @@ use super::syntax::{Line, first_word};
 use super::variables::{Bound, Variables, is_name, whole_name};
 
 const VERBS: [&str; 16] = [
-    "run", "start", "open", "send", "submit", "paste", "key", "signal", "close", "release", "let", "env", "cd", "wait", "value", "control",
+    "run", "start", "open", "send", "submit", "paste", "key", "signal", "close", "release", "let", "env",
+    "cd", "wait", "value", "control",
 ];
-const CONDITIONS: [&str; 12] =
-    ["screen", "title", "stdout", "stderr", "request", "json", "exit", "file", "ready", "working", "held", "turn-end"];
+const CONDITIONS: [&str; 12] = [
+    "screen", "title", "stdout", "stderr", "request", "json", "exit", "file", "ready", "working", "held",
+    "turn-end",
+];
 const KEYS: [(&str, &str); 15] = [
-    ("enter", "\r"), ("esc", "\x1b"), ("tab", "\t"), ("shift-tab", "\x1b[Z"), ("space", " "), ("backspace", "\x7f"), ("delete", "\x1b[3~"),
-    ("up", "\x1b[A"), ("down", "\x1b[B"), ("right", "\x1b[C"), ("left", "\x1b[D"), ("home", "\x1b[H"), ("end", "\x1b[F"),
-    ("page-up", "\x1b[5~"), ("page-down", "\x1b[6~"),
+    ("enter", "\r"),
+    ("esc", "\x1b"),
+    ("tab", "\t"),
+    ("shift-tab", "\x1b[Z"),
+    ("space", " "),
+    ("backspace", "\x7f"),
+    ("delete", "\x1b[3~"),
+    ("up", "\x1b[A"),
+    ("down", "\x1b[B"),
+    ("right", "\x1b[C"),
+    ("left", "\x1b[D"),
+    ("home", "\x1b[H"),
+    ("end", "\x1b[F"),
+    ("page-up", "\x1b[5~"),
+    ("page-down", "\x1b[6~"),
 ];
 const SIGNALS: [(&str, Signal); 7] = [
-    ("INT", Signal::INT), ("TERM", Signal::TERM), ("HUP", Signal::HUP), ("QUIT", Signal::QUIT), ("KILL", Signal::KILL),
-    ("USR1", Signal::USR1), ("USR2", Signal::USR2),
+    ("INT", Signal::INT),
+    ("TERM", Signal::TERM),
+    ("HUP", Signal::HUP),
+    ("QUIT", Signal::QUIT),
+    ("KILL", Signal::KILL),
+    ("USR1", Signal::USR1),
+    ("USR2", Signal::USR2),
 ];
 
 #[derive(Debug)]
@@ -86,19 +106,29 @@ fn unknown(what: &str, word: &str, known: &[&str]) -> String {
 
 fn setting_in<'a>(text: &'a str, form: &str) -> Result<(String, &'a str), String> {
     let setting = text.split_once('=').map(|(name, text)| (name.trim_end().to_owned(), text.trim_start()));
-    setting.filter(|(name, _)| is_name(name)).ok_or_else(|| write_it(form) + ", with a name of letters, digits and `_`")
+    setting
+        .filter(|(name, _)| is_name(name))
+        .ok_or_else(|| write_it(form) + ", with a name of letters, digits and `_`")
 }
 
 /// What follows a word that takes `argument`, or takes nothing if that is empty.
 fn argument_of<'a>(word: &str, rest: &'a str, argument: &str) -> Result<&'a str, String> {
-    if rest.is_empty() == argument.is_empty() { Ok(rest) } else { Err(write_it(format!("{word} {argument}").trim_end())) }
+    if rest.is_empty() == argument.is_empty() {
+        Ok(rest)
+    } else {
+        Err(write_it(format!("{word} {argument}").trim_end()))
+    }
 }
 
 impl Action {
     pub fn parse(Line { verb, rest, .. }: &Line, variables: &Variables) -> Result<Self, String> {
         let argument = |name| argument_of(verb, rest, name);
         let text = |name| variables.text(argument(name)?);
-        let command = || Some(variables.words(rest)?).filter(|words| !words.is_empty()).ok_or_else(|| write_it(&format!("{verb} COMMAND")));
+        let command = || {
+            Some(variables.words(rest)?)
+                .filter(|words| !words.is_empty())
+                .ok_or_else(|| write_it(&format!("{verb} COMMAND")))
+        };
         Ok(match verb.as_str() {
             "run" => Self::Run(command()?),
             "start" => Self::Start(command()?),
@@ -111,17 +141,26 @@ impl Action {
             "signal" => Self::Signal(signal(&text("NAME")?)?),
             "close" => argument("").map(|_| Self::Close)?,
             "release" => argument("").map(|_| Self::Release)?,
-            "let" => setting_in(rest, "let NAME=TEXT").and_then(|(name, text)| Ok(Self::Let(name, variables.bind(text)?)))?,
-            "env" => setting_in(rest, "env NAME=TEXT").and_then(|(name, text)| Ok(Self::Env(name, variables.text(text)?)))?,
+            "let" => setting_in(rest, "let NAME=TEXT")
+                .and_then(|(name, text)| Ok(Self::Let(name, variables.bind(text)?)))?,
+            "env" => setting_in(rest, "env NAME=TEXT")
+                .and_then(|(name, text)| Ok(Self::Env(name, variables.text(text)?)))?,
             "cd" => Self::Cd(text("FOLDER")?),
             "wait" => Self::Wait(Condition::parse(argument("CONDITION")?, variables)?),
             "value" => match (rest.split_once(" if "), rest.strip_suffix(" otherwise")) {
-                (Some((word, condition)), _) => Self::Value(word.trim_end().to_owned(), Some(Condition::parse(condition.trim_start(), variables)?)),
+                (Some((word, condition)), _) => Self::Value(
+                    word.trim_end().to_owned(),
+                    Some(Condition::parse(condition.trim_start(), variables)?),
+                ),
                 (_, Some(word)) => Self::Value(word.trim_end().to_owned(), None),
                 _ => return Err(write_it("value WORD if CONDITION") + " or `value WORD otherwise`"),
             },
-            "sleep" | "pause" => return Err("there is no sleep; `wait` for the thing that the time is for".into()),
-            _ if verb.starts_with("--") => return Err("start a section with `-- NAME --`, at the left margin".into()),
+            "sleep" | "pause" => {
+                return Err("there is no sleep; `wait` for the thing that the time is for".into());
+            }
+            _ if verb.starts_with("--") => {
+                return Err("start a section with `-- NAME --`, at the left margin".into());
+            }
             _ => return Err(unknown("step", verb, &VERBS)),
         })
     }
@@ -133,7 +172,11 @@ fn key(name: &str) -> Result<String, String> {
         _ if name.chars().count() == 1 => Ok(name.to_owned()),
         (Some((_, bytes)), _) => Ok((*bytes).to_owned()),
         (_, Some(&[letter @ b'a'..=b'z'])) => Ok(char::from(letter - b'a' + 1).into()),
-        _ => Err(unknown("key", name, &[&["any one character", "ctrl-a to ctrl-z"][..], &KEYS.map(|(name, _)| name)].concat())),
+        _ => Err(unknown(
+            "key",
+            name,
+            &[&["any one character", "ctrl-a to ctrl-z"][..], &KEYS.map(|(name, _)| name)].concat(),
+        )),
     }
 }
 
@@ -156,10 +199,14 @@ impl Condition {
             "stderr" => Ok(Self::Printed(Stream::Stderr, pattern()?)),
             "request" => pattern().map(Self::Request),
             "json" => JsonPattern::parse(argument("PATTERN")?, variables).map(Self::Json),
-            "exit" if whole_name(rest).is_some() => JsonPattern::parse(&format!("\"{rest}\""), variables).map(Self::Exit),
+            "exit" if whole_name(rest).is_some() => {
+                JsonPattern::parse(&format!("\"{rest}\""), variables).map(Self::Exit)
+            }
             "exit" => match rest.parse::<u8>() {
                 Ok(status) => Ok(Self::Exit(JsonPattern::Equal(Bound::Captured(status.into())))),
-                Err(_) => Err(write_it("exit N") + ", with a status from 0 to 255, or `exit $name` to capture it"),
+                Err(_) => {
+                    Err(write_it("exit N") + ", with a status from 0 to 255, or `exit $name` to capture it")
+                }
             },
             "file" => variables.text(argument("PATH")?).map(Self::File),
             "ready" => bare(Self::Ready),
@@ -173,7 +220,9 @@ impl Condition {
     /// The names that it sets when it holds.
     pub fn names(&self) -> Vec<String> {
         match self {
-            Self::Screen(text) | Self::Title(text) | Self::Printed(_, text) | Self::Request(text) => text.names.clone(),
+            Self::Screen(text) | Self::Title(text) | Self::Printed(_, text) | Self::Request(text) => {
+                text.names.clone()
+            }
             Self::Json(shape) | Self::Exit(shape) => shape.names(),
             _ => Vec::new(),
         }

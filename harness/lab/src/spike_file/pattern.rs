@@ -23,7 +23,11 @@ pub struct TextPattern {
 impl TextPattern {
     pub fn parse(template: &str, variables: &Variables) -> Result<Self, String> {
         let Some(expression) = template.strip_prefix('~') else {
-            return Ok(Self { source: regex::escape(&variables.text(template)?), names: Vec::new(), regex: OnceCell::new() });
+            return Ok(Self {
+                source: regex::escape(&variables.text(template)?),
+                names: Vec::new(),
+                regex: OnceCell::new(),
+            });
         };
         let source = variables.fill(expression.trim_start(), regex::escape)?;
         let parsed = regex_syntax::parse(&source).map_err(|error| {
@@ -34,10 +38,20 @@ impl TextPattern {
     }
 
     /// Where it first matches in `text`.
-    pub fn find(&self, text: &[u8], captures: &mut Captures) -> Result<Option<std::ops::Range<usize>>, String> {
-        let regex = self.regex.get_or_init(|| RegexBuilder::new(&self.source).multi_line(true).crlf(true).build().ok());
-        let Some(found) = regex.as_ref().ok_or("the pattern is too large")?.captures(text) else { return Ok(None) };
-        let group = |name: &str| String::from_utf8_lossy(found.name(name).map_or(&[], |group| group.as_bytes())).into();
+    pub fn find(
+        &self,
+        text: &[u8],
+        captures: &mut Captures,
+    ) -> Result<Option<std::ops::Range<usize>>, String> {
+        let regex = self
+            .regex
+            .get_or_init(|| RegexBuilder::new(&self.source).multi_line(true).crlf(true).build().ok());
+        let Some(found) = regex.as_ref().ok_or("the pattern is too large")?.captures(text) else {
+            return Ok(None);
+        };
+        let group = |name: &str| {
+            String::from_utf8_lossy(found.name(name).map_or(&[], |group| group.as_bytes())).into()
+        };
         captures.extend(self.names.iter().map(|name| (name.clone(), group(name))));
         Ok(Some(found.get_match().range()))
     }
@@ -74,13 +88,21 @@ impl JsonPattern {
     fn of(shape: Value, variables: &Variables) -> Result<Self, String> {
         Ok(match shape {
             Value::Object(fields) => {
-                let field = |(key, shape): (String, Value)| Ok((variables.text(&key)?, Self::of(shape, variables)?));
+                let field =
+                    |(key, shape): (String, Value)| Ok((variables.text(&key)?, Self::of(shape, variables)?));
                 Self::Object(fields.into_iter().map(field).collect::<Result<_, String>>()?)
             }
-            Value::Array(items) => Self::Array(items.into_iter().map(|item| Self::of(item, variables)).collect::<Result<_, _>>()?),
-            Value::String(text) if text.starts_with('~') => Self::Regex(TextPattern::parse(&text, variables)?),
+            Value::Array(items) => Self::Array(
+                items.into_iter().map(|item| Self::of(item, variables)).collect::<Result<_, _>>()?,
+            ),
+            Value::String(text) if text.starts_with('~') => {
+                Self::Regex(TextPattern::parse(&text, variables)?)
+            }
             Value::String(text) => match whole_name(&text) {
-                Some(name) => variables.0.get(name).map_or(Self::Capture(name.to_owned()), |bound| Self::Equal(bound.clone())),
+                Some(name) => variables
+                    .0
+                    .get(name)
+                    .map_or(Self::Capture(name.to_owned()), |bound| Self::Equal(bound.clone())),
                 None => Self::Equal(Bound::Captured(variables.text(&text)?.into())),
             },
             other => Self::Equal(Bound::Captured(other)),
@@ -103,10 +125,16 @@ impl JsonPattern {
         let (kept, text) = (captures.len(), || Bound::Captured(value.clone()).text());
         let part = match self {
             Self::Object(fields) => value.as_object().and_then(|object| {
-                fields.iter().map(|(key, pattern)| Some((key.clone(), pattern.find(object.get(key)?, captures)?))).collect()
+                fields
+                    .iter()
+                    .map(|(key, pattern)| Some((key.clone(), pattern.find(object.get(key)?, captures)?)))
+                    .collect()
             }),
             Self::Array(patterns) => value.as_array().and_then(|items| {
-                patterns.iter().map(|pattern| items.iter().find_map(|item| pattern.find(item, captures))).collect()
+                patterns
+                    .iter()
+                    .map(|pattern| items.iter().find_map(|item| pattern.find(item, captures)))
+                    .collect()
             }),
             Self::Equal(Bound::Captured(wanted)) => (value == wanted).then(|| value.clone()),
             Self::Equal(Bound::Written(wanted)) => (text() == *wanted).then(|| value.clone()),
@@ -114,7 +142,9 @@ impl JsonPattern {
                 captures.push((name.clone(), value.clone()));
                 Some(value.clone())
             }
-            Self::Regex(pattern) => pattern.find(text().as_bytes(), captures).ok().flatten().map(|_| value.clone()),
+            Self::Regex(pattern) => {
+                pattern.find(text().as_bytes(), captures).ok().flatten().map(|_| value.clone())
+            }
         };
         captures.truncate(if part.is_some() { captures.len() } else { kept });
         part

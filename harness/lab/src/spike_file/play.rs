@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pinspike_kit::keys;
@@ -22,8 +22,9 @@ use crate::{Lab, Observation, ScreenState, Spike, Tui};
 pub const PASSES: &str = "passes";
 pub const FAILS: &str = "fails";
 
-/// Input that follows Esc sooner than this may be read as one key with it.
-const AFTER_ESC: Duration = Duration::from_millis(100);
+/// The time that a person leaves before a key, and after Esc. CLIs drop a key that comes as a dialog
+/// appears, and read one that follows Esc at once as part of it. No value rests on it.
+const BETWEEN_KEYS: Duration = Duration::from_millis(300);
 
 /// Where a condition was seen to hold, and the words that showed it.
 type Sign = (&'static str, String);
@@ -34,7 +35,10 @@ impl SpikeFile {
         Spike::fact(self.check.clone(), move |lab| {
             let mut player = Player::new(lab, &project);
             Ok(player.play(&self, control, &report).unwrap_or_else(|(line, error)| {
-                player.with_last_output(Observation::unmeasured(format!("{}:{line}: {error:#}", self.path.display())))
+                player.with_last_output(Observation::unmeasured(format!(
+                    "{}:{line}: {error:#}",
+                    self.path.display()
+                )))
             }))
         })
     }
@@ -59,7 +63,7 @@ struct Player<'lab> {
     current: Current,
     /// What a `signal` goes to: the last command that was started or opened.
     running: Current,
-    esc_pressed: Option<Instant>,
+    needs_gap: bool,
     turns_ended: usize,
 }
 
@@ -79,23 +83,32 @@ impl<'lab> Player<'lab> {
             tui: None,
             current: Current::Terminal,
             running: Current::Terminal,
-            esc_pressed: None,
+            needs_gap: false,
             turns_ended: 0,
         }
     }
 
     /// A failure comes with its line.
-    fn play(&mut self, file: &SpikeFile, control: Option<usize>, report: &dyn Fn(&str)) -> Result<Observation, (usize, anyhow::Error)> {
+    fn play(
+        &mut self,
+        file: &SpikeFile,
+        control: Option<usize>,
+        report: &dyn Fn(&str),
+    ) -> Result<Observation, (usize, anyhow::Error)> {
         let lines = file.lines(control);
         self.lab.trust(&self.folder).map_err(|error| (1, error))?;
-        for (number, placed) in file.sections(&lines, &self.variables).map_err(|(number, mistake)| (number, anyhow!(mistake)))? {
+        for (number, placed) in
+            file.sections(&lines, &self.variables).map_err(|(number, mistake)| (number, anyhow!(mistake)))?
+        {
             placed.put_in(self.lab).map_err(|error| (number, error))?;
         }
         let (steps, values) = lines.split_at(lines.iter().take_while(|line| line.verb != "value").count());
         let announce = |line: &Line| report(&format!("{:>3}  {}", line.number, clip(&line.to_string(), 150)));
         for line in steps {
             announce(line);
-            self.step(line).map_err(|error| (line.number, error.context(format!("`{}`", clip(&line.to_string(), 300)))))?;
+            self.step(line).map_err(|error| {
+                (line.number, error.context(format!("`{}`", clip(&line.to_string(), 300))))
+            })?;
         }
         values.iter().for_each(announce);
         match values.first() {
@@ -128,13 +141,16 @@ impl<'lab> Player<'lab> {
             Action::Close => self.started()?.close(),
             Action::Submit(text) => {
                 let (lab, tui) = (self.lab, self.terminal()?);
-                lab.wait("the composer", || matches!(tui.state(), ScreenState::Ready | ScreenState::Working).then_some(()))?;
+                lab.wait("the composer", || {
+                    matches!(tui.state(), ScreenState::Ready | ScreenState::Working).then_some(())
+                })?;
                 tui.submit(&text)?;
             }
             Action::Paste(text) => self.terminal()?.send(&keys::paste(&text))?,
             Action::Key(bytes) => {
+                self.needs_gap = true;
                 self.terminal()?.send(&bytes)?;
-                self.esc_pressed = (bytes == keys::ESC).then(Instant::now);
+                self.needs_gap = bytes == keys::ESC;
             }
             Action::Signal(signal) => {
                 self.current = self.running;
@@ -168,10 +184,21 @@ impl<'lab> Player<'lab> {
             }
         }
         let has_otherwise = conditions.len() < words.len();
-        let listed = || Vec::from_iter(lines.iter().map(|line| format!("`{}`", clip(&line.to_string(), 200)))).join(", ");
+        let listed = || {
+            Vec::from_iter(lines.iter().map(|line| format!("`{}`", clip(&line.to_string(), 200)))).join(", ")
+        };
         let (index, sign) = self.first_to_hold(&conditions, !has_otherwise).with_context(listed)?.unzip();
-        let word = self.variables.text(&words[index.unwrap_or(conditions.len())]).map_err(|mistake| anyhow!(mistake))?;
-        let (label, text) = sign.unwrap_or_else(|| ("not seen", Vec::from_iter(lines.iter().filter_map(|line| Some(line.rest.split_once(" if ")?.1))).join("; ")));
+        let word = self
+            .variables
+            .text(&words[index.unwrap_or(conditions.len())])
+            .map_err(|mistake| anyhow!(mistake))?;
+        let (label, text) = sign.unwrap_or_else(|| {
+            (
+                "not seen",
+                Vec::from_iter(lines.iter().filter_map(|line| Some(line.rest.split_once(" if ")?.1)))
+                    .join("; "),
+            )
+        });
         Ok(Observation::seen(clip(word.trim(), 1000)).citing(label, text))
     }
 
@@ -180,7 +207,9 @@ impl<'lab> Player<'lab> {
         self.current = Current::Pipe(index);
         match self.pipes[index].exit_status() {
             Some(0) => Observation::seen(PASSES).citing("exit", 0),
-            status => self.with_last_output(Observation::seen(FAILS).citing("exit", status.unwrap_or_default())),
+            status => {
+                self.with_last_output(Observation::seen(FAILS).citing("exit", status.unwrap_or_default()))
+            }
         }
     }
 
@@ -196,10 +225,16 @@ impl<'lab> Player<'lab> {
                 }
             }
             let is_settled = |condition: &Condition| match condition {
-                Condition::Json(_) => self.last_started.is_none_or(|index| self.current == Current::Pipe(index)),
+                Condition::Json(_) => {
+                    self.last_started.is_none_or(|index| self.current == Current::Pipe(index))
+                }
                 other => matches!(other, Condition::Exit(_) | Condition::Printed(..)),
             };
-            ensure!(!(wait && has_ended && conditions.iter().all(is_settled)), "the command has exited {}", self.exit_status().unwrap_or_default());
+            ensure!(
+                !(wait && has_ended && conditions.iter().all(is_settled)),
+                "the command has exited {}",
+                self.exit_status().unwrap_or_default()
+            );
             Ok(None)
         };
         let found = if wait { Some(self.lab.wait("it", || look().transpose())??) } else { look()? };
@@ -214,7 +249,9 @@ impl<'lab> Player<'lab> {
 
     fn sign_of(&self, condition: &Condition, captures: &mut Captures) -> Result<Option<Sign>> {
         let (tui, model) = (|| self.tui.as_ref().context("no terminal is open"), self.lab.model());
-        let state = |wanted: ScreenState, words: &str| anyhow::Ok((tui()?.state() == wanted).then(|| ("screen", words.to_owned())));
+        let state = |wanted: ScreenState, words: &str| {
+            anyhow::Ok((tui()?.state() == wanted).then(|| ("screen", words.to_owned())))
+        };
         match condition {
             Condition::Screen(pattern) => line_in("screen", pattern, tui()?.screen().as_bytes(), captures),
             Condition::Title(pattern) => line_in("title", pattern, tui()?.title().as_bytes(), captures),
@@ -228,7 +265,9 @@ impl<'lab> Player<'lab> {
                     let mut texts = vec![&request.raw[..]];
                     strings_in(&request.body, &mut texts);
                     for text in texts.into_iter().rev() {
-                        if let Some(found) = pattern.find(text, captures).map_err(|mistake| anyhow!(mistake))? {
+                        if let Some(found) =
+                            pattern.find(text, captures).map_err(|mistake| anyhow!(mistake))?
+                        {
                             return Ok(Some(("request", clip(&String::from_utf8_lossy(&text[found]), 100))));
                         }
                     }
@@ -236,18 +275,29 @@ impl<'lab> Player<'lab> {
                 Ok(None)
             }
             Condition::Json(pattern) => {
-                let still_running = self.last_started.map(|index| &self.pipes[index]).filter(|pipe| pipe.exit_status().is_none());
+                let still_running = self
+                    .last_started
+                    .map(|index| &self.pipes[index])
+                    .filter(|pipe| pipe.exit_status().is_none());
                 let mut pipes = self.pipe().ok().into_iter().chain(still_running);
-                Ok(pipes.find_map(|pipe| pipe.take_json(|line| pattern.find(line, captures))).map(|part| ("json", part.to_string())))
+                Ok(pipes
+                    .find_map(|pipe| pipe.take_json(|line| pattern.find(line, captures)))
+                    .map(|part| ("json", part.to_string())))
             }
-            Condition::Exit(pattern) => {
-                Ok(self.exit_status().and_then(|status| pattern.find(&status.into(), captures)).map(|status| ("exit", status.to_string())))
-            }
+            Condition::Exit(pattern) => Ok(self
+                .exit_status()
+                .and_then(|status| pattern.find(&status.into(), captures))
+                .map(|status| ("exit", status.to_string()))),
             Condition::File(path) => Ok(self.path(path).exists().then(|| ("file", path.clone()))),
             Condition::Ready => state(ScreenState::Ready, "the composer"),
             Condition::Working => state(ScreenState::Working, "a running turn"),
             Condition::Held => Ok(model.is_holding().then(|| ("stand-in", "a response is held".to_owned()))),
-            Condition::TurnEnd => Ok(self.lab.turn_ends().into_iter().nth(self.turns_ended).map(|end| ("transcript", end.excerpt))),
+            Condition::TurnEnd => Ok(self
+                .lab
+                .turn_ends()
+                .into_iter()
+                .nth(self.turns_ended)
+                .map(|end| ("transcript", end.excerpt))),
         }
     }
 
@@ -265,7 +315,8 @@ impl<'lab> Player<'lab> {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.folder.join(path), |path| in_home(self.lab, Path::new(path)))
+        path.strip_prefix("~/")
+            .map_or_else(|| self.folder.join(path), |path| in_home(self.lab, Path::new(path)))
     }
 
     fn started(&mut self) -> Result<&Pipe> {
@@ -275,13 +326,16 @@ impl<'lab> Player<'lab> {
 
     fn terminal(&mut self) -> Result<&Tui<'lab>> {
         self.current = Current::Terminal;
-        self.esc_pressed.take().inspect(|time| std::thread::sleep(AFTER_ESC.saturating_sub(time.elapsed())));
+        if std::mem::take(&mut self.needs_gap) {
+            std::thread::sleep(BETWEEN_KEYS);
+        }
         self.tui.as_ref().context("no terminal is open")
     }
 
     /// The current command or, if that is in the terminal, the last one on pipes.
     fn pipe(&self) -> Result<&Pipe> {
-        let index = if let Current::Pipe(index) = self.current { index } else { self.pipes.len().wrapping_sub(1) };
+        let index =
+            if let Current::Pipe(index) = self.current { index } else { self.pipes.len().wrapping_sub(1) };
         self.pipes.get(index).context("no command has run")
     }
 
@@ -303,7 +357,14 @@ impl<'lab> Player<'lab> {
     fn with_last_output(&self, seen: Observation) -> Observation {
         let (label, mut lines) = match (self.current, &self.tui) {
             (Current::Pipe(index), _) => ("last lines", self.pipes[index].last_lines(12, 160)),
-            (_, Some(tui)) => ("screen", tui.screen().lines().map(|line| line.trim_end().to_owned()).filter(|line| !line.is_empty()).collect()),
+            (_, Some(tui)) => (
+                "screen",
+                tui.screen()
+                    .lines()
+                    .map(|line| line.trim_end().to_owned())
+                    .filter(|line| !line.is_empty())
+                    .collect(),
+            ),
             _ => return seen,
         };
         while lines.iter().map(|line| line.chars().count() + 1).sum::<usize>() > 2000 {
@@ -314,8 +375,15 @@ impl<'lab> Player<'lab> {
 }
 
 /// The line on which `pattern` first matches.
-fn line_in(label: &'static str, pattern: &TextPattern, text: &[u8], captures: &mut Captures) -> Result<Option<Sign>> {
-    let Some(found) = pattern.find(text, captures).map_err(|mistake| anyhow!(mistake))? else { return Ok(None) };
+fn line_in(
+    label: &'static str,
+    pattern: &TextPattern,
+    text: &[u8],
+    captures: &mut Captures,
+) -> Result<Option<Sign>> {
+    let Some(found) = pattern.find(text, captures).map_err(|mistake| anyhow!(mistake))? else {
+        return Ok(None);
+    };
     let start = text[..found.start].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
     let line = text[start..].split(|byte| *byte == b'\n').next().unwrap_or_default();
     Ok(Some((label, clip(String::from_utf8_lossy(line).trim(), 300))))

@@ -18,7 +18,11 @@ const SCRIPT: &str = "model.toml";
 pub enum Placed {
     Script(Script),
     /// A path that cannot lead out of the workspace or, `in_home`, out of the room's home.
-    File { in_home: bool, path: PathBuf, content: String },
+    File {
+        in_home: bool,
+        path: PathBuf,
+        content: String,
+    },
 }
 
 impl Placed {
@@ -27,15 +31,23 @@ impl Placed {
         let name = variables.text(&section.name).map_err(|mistake| (section.number, mistake))?;
         let content = variables.where_set(&section.content).map_err(|mistake| (section.number, mistake))?;
         if name == SCRIPT {
-            return Script::parse(&content, Path::new(SCRIPT)).map(Self::Script).map_err(|error| match error {
-                Error::Invalid { line, cause, .. } => (section.number + line.unwrap_or(0), cause),
-                other => (section.number, other.to_string()),
-            });
+            return Script::parse(&content, Path::new(SCRIPT)).map(Self::Script).map_err(
+                |error| match error {
+                    Error::Invalid { line, cause, .. } => (section.number + line.unwrap_or(0), cause),
+                    other => (section.number, other.to_string()),
+                },
+            );
         }
         let path = Path::new(name.strip_prefix("~/").unwrap_or(&name));
-        let stays_inside = path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let stays_inside =
+            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         if !stays_inside || path.file_name().is_none() || name.ends_with('/') || name.contains('\0') {
-            return Err((section.number, format!("`{name}` is not a file in the room; name one like `notes.txt` or `~/.config/file`, with no `..`")));
+            return Err((
+                section.number,
+                format!(
+                    "`{name}` is not a file in the room; name one like `notes.txt` or `~/.config/file`, with no `..`"
+                ),
+            ));
         }
         let path = path.components().filter(|part| *part != Component::CurDir).collect();
         Ok(Self::File { in_home: name.starts_with("~/"), path, content })
@@ -53,11 +65,13 @@ impl Placed {
         let staged = path.starts_with(lab.home()).then(|| fs::read_to_string(&path).ok()).flatten();
         let merged = match (staged, path.extension().and_then(|ending| ending.to_str())) {
             (Some(staged), Some("toml")) => {
-                let own = toml_edit::de::from_str(&content).context("it is laid over the room's config, so it must be TOML")?;
+                let own = toml_edit::de::from_str(&content)
+                    .context("it is laid over the room's config, so it must be TOML")?;
                 toml_edit::ser::to_string_pretty(&laid_over(toml_edit::de::from_str(&staged)?, own))?
             }
             (Some(staged), Some("json")) => {
-                let own = serde_json::from_str(&content).context("it is laid over the room's config, so it must be JSON")?;
+                let own = serde_json::from_str(&content)
+                    .context("it is laid over the room's config, so it must be JSON")?;
                 laid_over(serde_json::from_str(&staged)?, own).to_string()
             }
             _ => content,

@@ -19,7 +19,7 @@ pub struct Section {
 
 #[derive(Debug, Clone, Default)]
 pub struct Syntax {
-    /// The comment lines before the first step, without their `#`.
+    /// The first run of comment lines, without their `#`.
     pub header: Vec<String>,
     pub lines: Vec<Line>,
     pub sections: Vec<Section>,
@@ -38,14 +38,18 @@ pub fn first_word(text: &str) -> (&str, &str) {
 
 pub fn split(text: &str) -> Syntax {
     let mut syntax = Syntax::default();
+    let mut in_header = true;
     for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
         let trimmed = line.trim();
+        in_header &= trimmed.starts_with('#') || (trimmed.is_empty() && syntax.header.is_empty());
         if let Some(name) = line.trim_end().strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
             syntax.sections.push(Section { number, name: name.trim().to_owned(), content: String::new() });
         } else if let Some(section) = syntax.sections.last_mut() {
             section.content.extend([line, "\n"]);
         } else if let Some(comment) = trimmed.strip_prefix('#') {
-            syntax.header.extend(Some(comment.trim().to_owned()).filter(|text| syntax.lines.is_empty() && !text.is_empty()));
+            syntax
+                .header
+                .extend(Some(comment.trim().to_owned()).filter(|text| in_header && !text.is_empty()));
         } else if !trimmed.is_empty() {
             let (verb, rest) = first_word(trimmed);
             syntax.lines.push(Line { number, verb: verb.to_owned(), rest: rest.to_owned() });

@@ -18,7 +18,10 @@ fn parse(text: &str) -> Result<SpikeFile, String> {
 #[test]
 fn the_header_describes_the_check() {
     let check = parse(SOUND).unwrap().check;
-    assert_eq!([&*check.id, &check.question, &check.why, &check.belief.unwrap().text], ["a.b", "Does it?", "Hosts ask.", "it never does"]);
+    assert_eq!(
+        [&*check.id, &check.question, &check.why, &check.belief.unwrap().text],
+        ["a.b", "Does it?", "Hosts ask.", "it never does"]
+    );
 }
 
 #[test]
@@ -27,7 +30,13 @@ fn only_a_step_or_a_section_changes_the_fingerprint() {
     assert!(same(format!("\u{feff}{}", SOUND.replace('\n', "\r\n"))));
     assert!(same(SOUND.replace("Does it?", "Will it?").replace("run cli", "# Why.\n\n  run\tcli") + "\n\n"));
     assert!(same(SOUND.trim_end().to_owned()));
-    for (from, to) in [("cli", "other"), ("NAME=b", "NAME=c"), ("echo", "printf"), (".txt", ".md"), ("value yes", "value sure")] {
+    for (from, to) in [
+        ("cli", "other"),
+        ("NAME=b", "NAME=c"),
+        ("echo", "printf"),
+        (".txt", ".md"),
+        ("value yes", "value sure"),
+    ] {
         assert!(!same(SOUND.replace(from, to)), "{from}");
     }
 }
@@ -49,17 +58,26 @@ fn a_mistake_names_its_line_and_what_would_be_right() {
         ("#?\nrun cli\nwait json {id:1}", ":3: the pattern is not JSON"),
         ("#?\nrun cli\nwait exit soon", ":3: write it as `exit N`"),
         ("#?\nrun cli\nvalue a if exit 0\nrun cli", ":4: `value` lines end the steps"),
-        ("#?\nrun cli\nvalue a if exit 0\nvalue b otherwise", ":4: `otherwise` says that something did not happen"),
+        (
+            "#?\nrun cli\nvalue a if exit 0\nvalue b otherwise",
+            ":4: `otherwise` says that something did not happen",
+        ),
         ("#?\nrun cli\nvalue a if exit $code\nvalue $code if exit 1", ":4: `$code` is not set"),
         ("#?\ncontrol a with B=1\nrun cli", ":2: there is no `let B=…`"),
-        ("#?\nlet K=y\ncontrol a with K=nope\nopen cli\nkey $K\nvalue a if ready", ":5: with K=nope, there is no key"),
+        (
+            "#?\nlet K=y\ncontrol a with K=nope\nopen cli\nkey $K\nvalue a if ready",
+            ":5: with K=nope, there is no key",
+        ),
         ("#?\nrun cli\n-- model.toml --\n[[turn]]\nsteps = [{ shel = '' }]", ":5: unknown variant `shel`"),
         ("#?\nrun cli\n-- a --\n-- ./a --", ":4: an earlier section has this name"),
         ("#?\nrun cli\n--a--", ":3: start a section with `-- NAME --`"),
     ];
     for (text, expected) in cases {
         let mistake = parse(text).unwrap_err();
-        assert!(mistake.starts_with("spikes/a.b.spike:") && mistake.contains(expected), "{text:?}: {mistake}");
+        assert!(
+            mistake.starts_with("spikes/a.b.spike:") && mistake.contains(expected),
+            "{text:?}: {mistake}"
+        );
     }
 }
 
@@ -67,15 +85,28 @@ fn a_mistake_names_its_line_and_what_would_be_right() {
 fn a_section_cannot_lead_out_of_the_room() {
     for name in ["../a", "a/../../b", "/etc/a", "~/../a", "~//etc/a", "$PROJECT/a", "$UP/a", "a/", "."] {
         let mistake = parse(&format!("#?\nlet UP=..\nrun cli\n-- {name} --")).unwrap_err();
-        assert!(mistake.contains(":4: ") && mistake.contains("is not a file in the room"), "{name}: {mistake}");
+        assert!(
+            mistake.contains(":4: ") && mistake.contains("is not a file in the room"),
+            "{name}: {mistake}"
+        );
     }
 }
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    assert!(parse(&format!("#?\nrun {}", "a".repeat(MAX_BYTES))).unwrap_err().ends_with("it is over 256 KiB"));
-    assert!(parse(&format!("#?\n{}", "run cli\n".repeat(501))).unwrap_err().contains(":502: a file may have 500 steps"));
-    assert!(parse(&format!("#?\nlet A=aaaa\n{}run cli", "let A=$A$A\n".repeat(60))).unwrap_err().contains("filled in, it is over"));
+    assert!(
+        parse(&format!("#?\nrun {}", "a".repeat(MAX_BYTES))).unwrap_err().ends_with("it is over 256 KiB")
+    );
+    assert!(
+        parse(&format!("#?\n{}", "run cli\n".repeat(501)))
+            .unwrap_err()
+            .contains(":502: a file may have 500 steps")
+    );
+    assert!(
+        parse(&format!("#?\nlet A=aaaa\n{}run cli", "let A=$A$A\n".repeat(60)))
+            .unwrap_err()
+            .contains("filled in, it is over")
+    );
 }
 
 #[test]
@@ -85,11 +116,19 @@ fn a_pattern_asks_for_at_least_its_keys_and_elements() {
     let line = json!({"id": 2, "items": [{"type": "a", "n": 1}, {"type": "b", "n": 0}], "text": "it is gone", "more": null});
     let find = |pattern: &str| {
         let mut captures = Vec::new();
-        JsonPattern::parse(pattern, &variables).unwrap().find(&line, &mut captures).map(|_| Value::from_iter(captures))
+        JsonPattern::parse(pattern, &variables)
+            .unwrap()
+            .find(&line, &mut captures)
+            .map(|_| Value::from_iter(captures))
     };
-    assert_eq!(find(r#"{"id":$N,"items":[{"n":"$n","type":"b"}],"text":"~is (?<what>\\w+)"}"#), Some(json!({"n": 0, "what": "gone"})));
+    assert_eq!(
+        find(r#"{"id":$N,"items":[{"n":"$n","type":"b"}],"text":"~is (?<what>\\w+)"}"#),
+        Some(json!({"n": 0, "what": "gone"}))
+    );
     assert_eq!(find(r#"{"id":"$N","more":null}"#), Some(json!({})));
-    for other in [r#"{"id":3}"#, r#"{"id":"2"}"#, r#"{"less":null}"#, r#"{"text":{}}"#, r#"{"items":[{"type":"c"}]}"#] {
+    for other in
+        [r#"{"id":3}"#, r#"{"id":"2"}"#, r#"{"less":null}"#, r#"{"text":{}}"#, r#"{"items":[{"type":"c"}]}"#]
+    {
         assert_eq!(find(other), None, "{other}");
     }
 }
@@ -99,7 +138,10 @@ fn a_captured_number_stays_one_and_an_empty_let_is_no_argument() {
     let mut variables = Variables::default();
     variables.capture("id", 0);
     variables.0.insert("FLAG".into(), Bound::Written(String::new()));
-    assert_eq!(variables.json(r#"{"a":"$id","b":$id,"c":"n${id}x","d":"$$id"}"#, false).unwrap(), r#"{"a":0,"b":0,"c":"n0x","d":"$id"}"#);
+    assert_eq!(
+        variables.json(r#"{"a":"$id","b":$id,"c":"n${id}x","d":"$$id"}"#, false).unwrap(),
+        r#"{"a":0,"b":0,"c":"n0x","d":"$id"}"#
+    );
     assert_eq!(variables.words("cli $FLAG '' '$$ $1 $$HOME'").unwrap(), ["cli", "", "$$ $1 $HOME"]);
 }
 

@@ -33,7 +33,8 @@ pub fn is_name(text: &str) -> bool {
 }
 
 fn name_length(text: &str) -> usize {
-    let length = text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(text.len());
+    let length =
+        text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(text.len());
     if text.starts_with(|first: char| first.is_ascii_digit()) { 0 } else { length }
 }
 
@@ -99,7 +100,8 @@ impl Variables {
         let mut filled = String::new();
         while let Some(at) = text.find('$') {
             filled += &text[..at];
-            let value = leading_name(&text[at..]).and_then(|(name, rest)| Some((self.0.get(name)?.text(), rest)));
+            let value =
+                leading_name(&text[at..]).and_then(|(name, rest)| Some((self.0.get(name)?.text(), rest)));
             let (value, rest) = value.unwrap_or(("$".to_owned(), &text[at + 1..]));
             (filled, text) = (filled + &value, rest);
             ensure_length(&filled)?;
@@ -112,7 +114,9 @@ impl Variables {
         let is_captured = |name| matches!(self.0.get(name), Some(Bound::Captured(_)));
         Ok(match whole_name(template) {
             Some(name) => self.get(name)?.clone(),
-            None if pieces(template).filter_map(|(_, name)| name).any(is_captured) => Bound::Captured(self.text(template)?.into()),
+            None if pieces(template).filter_map(|(_, name)| name).any(is_captured) => {
+                Bound::Captured(self.text(template)?.into())
+            }
             None => Bound::Written(self.text(template)?),
         })
     }
@@ -120,7 +124,9 @@ impl Variables {
     /// The words of a command. It is split before any value is put in.
     pub fn words(&self, command: &str) -> Result<Vec<String>, String> {
         let words = shlex::split(command).ok_or("a quote is not closed")?;
-        let is_left_out = |word: &str| whole_name(word).and_then(|name| self.0.get(name)) == Some(&Bound::Written(String::new()));
+        let is_left_out = |word: &str| {
+            whole_name(word).and_then(|name| self.0.get(name)) == Some(&Bound::Written(String::new()))
+        };
         words.iter().filter(|word| !is_left_out(word)).map(|word| self.text(word)).collect()
     }
 
@@ -152,7 +158,11 @@ impl Variables {
 }
 
 fn ensure_length(filled: &str) -> Result<(), String> {
-    if filled.len() <= MAX_LENGTH { Ok(()) } else { Err(format!("filled in, it is over {} MiB", MAX_LENGTH >> 20)) }
+    if filled.len() <= MAX_LENGTH {
+        Ok(())
+    } else {
+        Err(format!("filled in, it is over {} MiB", MAX_LENGTH >> 20))
+    }
 }
 
 /// The length of the JSON string with which `text` starts, quotes included.

@@ -174,7 +174,8 @@ impl Reach {
         layers.simplified()
     }
 
-    fn tools_on_path(&mut self, more_folders: &[PathBuf]) {
+    /// Shows what the tools on `PATH`, and in `more_folders`, need in order to run.
+    pub fn tools_on_path(&mut self, more_folders: &[PathBuf]) {
         self.meet(tools::needs_of_path(more_folders, &self.homes, &|path| self.is_shared(path)));
     }
 

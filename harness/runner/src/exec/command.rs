@@ -57,7 +57,13 @@ impl UserCommand {
         Ok(Self { words, script: text, pass_env, stdout_to_stderr: false })
     }
 
-    pub(super) fn check_for(&self, row: Registration) -> Result<()> {
+    /// As a shell would take it.
+    pub(crate) fn line(&self) -> String {
+        let words = Vec::from_iter(self.words.iter().map(|word| word.to_string_lossy()));
+        shlex::try_join(words.iter().map(AsRef::as_ref)).expect("an argument holds no NUL")
+    }
+
+    pub(crate) fn check_for(&self, row: Registration) -> Result<()> {
         let owned = ["HOME", "PATH", "", row.provider.identity().home_variable];
         match self.pass_env.iter().find(|name| owned.contains(&name.as_str()) || name.contains('=')) {
             Some(name) => Err(Failure::usage(format!(
@@ -68,7 +74,7 @@ impl UserCommand {
     }
 
     /// Runs it once. A failure leaves its evidence in a new folder in `artifacts`.
-    pub(super) fn run(
+    pub(crate) fn run(
         &self,
         rooms: &Rooms,
         row: Registration,

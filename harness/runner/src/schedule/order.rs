@@ -1,57 +1,54 @@
 //! What is to be measured on a release, and what came of it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::time::Duration;
 
-use pinspike_lab::Fixtures;
-use pinspike_lab::{Check, Observation, Outcome};
+use pinspike_lab::{CheckId, Fixtures};
+use pinspike_records::{CheckInfo, Measurement};
 use pinspike_rig::releases::FetchError;
 use semver::Version;
 
-use crate::Session;
-use crate::records::Record;
+use crate::{Runner, Suite};
 
 /// Some checks to run on one release.
 pub(crate) struct Order<'a> {
-    pub record: &'a Record,
+    pub suite: &'a Suite,
     pub release: Version,
-    pub checks: Vec<Check>,
+    pub checks: Vec<&'a CheckInfo>,
     pub stock: bool,
-    /// The release to compare with, if not this one or the nearest below.
-    pub baseline: Option<Version>,
+    /// The release whose baseline the results are compared with: this one, or the pin that it follows.
+    pub compare_as: Version,
     /// The release that spikes on upgrading start from.
     pub upgrade_from: Option<Version>,
     /// Fixtures that are not on record yet.
     pub fresh_fixtures: Fixtures,
+    /// Whether to tell each step of a `.spike` file as it begins.
+    pub show_steps: bool,
 }
 
 impl<'a> Order<'a> {
-    pub fn new(session: &Session, record: &'a Record, release: &Version, checks: Vec<Check>) -> Self {
+    pub fn new(runner: &Runner, suite: &'a Suite, release: &Version, checks: Vec<&'a CheckInfo>) -> Self {
         Self {
-            record,
+            suite,
             release: release.clone(),
             checks,
-            stock: session.options.stock,
-            baseline: None,
+            stock: runner.options.stock,
+            compare_as: release.clone(),
             upgrade_from: None,
             fresh_fixtures: Fixtures::new(),
+            show_steps: false,
         }
     }
-}
 
-/// What was seen for one check.
-#[derive(Debug, Clone)]
-pub(crate) struct Sighting {
-    pub observation: Observation,
-    pub evidence: Option<PathBuf>,
-    pub time: Duration,
+    /// Such as `cli 1.2.3`.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.suite.row.id(), self.release)
+    }
 }
 
 /// What came of an order.
 #[derive(Debug, Default)]
 pub(crate) struct Measured {
-    pub sightings: BTreeMap<String, Sighting>,
+    pub checks: BTreeMap<CheckId, Measurement>,
     pub fixtures: Fixtures,
     /// The digest of the package that was run.
     pub digest: Option<String>,
@@ -60,53 +57,15 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
-    /// Takes in one sighting of a check, of which there may be several.
-    pub(super) fn add(&mut self, check: String, sighting: Sighting) {
-        let combined = match self.sightings.remove(&check) {
-            Some(earlier) => combine(earlier, sighting),
-            None => sighting,
-        };
-        self.sightings.insert(check, combined);
-    }
-}
-
-/// Repeats give a result only if they all agree.
-fn combine(earlier: Sighting, later: Sighting) -> Sighting {
-    match (&earlier.observation.outcome, &later.observation.outcome) {
-        (Outcome::Unmeasured, _) => earlier,
-        (_, Outcome::Unmeasured) => later,
-        (first, second) if first == second => earlier,
-        (first, second) => {
-            let mut observation =
-                Observation::unmeasured(format!("repeats disagree: {first}, and then {second}"));
-            let odd_one = if *first == Outcome::Broken { earlier } else { later };
-            observation.notes.extend(odd_one.observation.notes);
-            Sighting { observation, ..odd_one }
+    /// Takes in what one room found. With repeats, several rooms answer the same check.
+    pub(super) fn absorb(&mut self, mut room: Self) {
+        self.fixtures.append(&mut room.fixtures);
+        for (id, later) in room.checks {
+            let combined = match self.checks.remove(&id) {
+                Some(earlier) => earlier.with_repeat(later),
+                None => later,
+            };
+            self.checks.insert(id, combined);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn repeats_give_a_value_only_if_they_all_agree() {
-        let combined = |seen: &[Observation]| {
-            let sightings = seen.iter().map(|seen| Sighting {
-                observation: seen.clone(),
-                evidence: None,
-                time: Duration::ZERO,
-            });
-            sightings.reduce(combine).unwrap().observation
-        };
-        let (yes, no, lost) =
-            (Observation::seen("yes"), Observation::seen("no"), Observation::unmeasured("timed out"));
-        assert_eq!(combined(&[yes.clone(), yes.clone()]), yes);
-        assert_eq!(combined(&[yes.clone(), lost.clone(), yes.clone()]), lost);
-        assert_eq!(
-            combined(&[yes.clone(), no, yes]),
-            Observation::unmeasured("repeats disagree: yes, and then no")
-        );
     }
 }

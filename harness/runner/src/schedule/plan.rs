@@ -1,21 +1,20 @@
 //! Dividing an order among rooms.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use pinspike_contract::{Description, Error};
-use pinspike_lab::Fixtures;
-use pinspike_lab::{Check, Kind, Observation, Outcome, Setup};
+use pinspike_lab::spike_file::SpikeFile;
+use pinspike_lab::{Check, Fixtures, Kind, Observation, Outcome, Parts, Setup};
+use pinspike_records::evidence_name;
 use pinspike_rig::releases::{CachedRelease, FetchError};
-use pinspike_rig::room::Isolation;
+use pinspike_rig::room::{Isolation, Reach};
 use semver::Version;
 
-use super::errand::{Errand, Outbox, Underway};
-use super::{Measured, Order, Sighting};
-use crate::job::{RoomJob, Task};
-use crate::{Result, Session};
+use super::order::{Measured, Order};
+use super::room_run::RoomRun;
+use crate::{Result, Runner};
 
 /// The executables that an order's live checks run.
 #[derive(Default)]
@@ -27,137 +26,140 @@ struct Binaries {
     in_use: Vec<CachedRelease>,
 }
 
-impl Session<'_> {
-    /// Settles the checks that need no room, fetches the release if the rest need it, and gives each
-    /// of their spikes a room.
-    pub(super) fn plan(
-        &self,
-        order: &Order,
-        offers: &Result<Description, Error>,
-        outbox: Outbox,
-    ) -> Result<Vec<Errand>> {
-        let (row, isolation) = (order.record.row, self.rooms.isolation()?);
-        let name = format!("{} {}", row.id(), order.release);
-        let mut measured = Measured::default();
-        let mut open: Vec<_> = order.checks.iter().collect();
-        let mut settle = |open: &mut Vec<&Check>, outcome: &dyn Fn(&Check) -> Option<Observation>| {
-            open.retain(|check| {
-                let Some(observation) = outcome(check) else { return true };
-                self.progress.advanced(&name, &vec![check.id.clone(); self.options.repeat]);
-                measured.add(
-                    check.id.to_string(),
-                    Sighting { observation, evidence: None, time: Duration::ZERO },
-                );
-                false
-            });
-        };
-        settle(&mut open, &|check| without_running(check, &row.stage.parts(), offers, isolation));
+/// Settles the checks that need no room, fetches the release if the rest need it, and gives each of
+/// their spikes a room.
+pub(super) fn plan<'a>(
+    runner: &Runner,
+    order: &'a Order,
+    offers: &Result<Description, Error>,
+) -> Result<(Measured, Vec<RoomRun<'a>>)> {
+    let (suite, options, isolation) = (order.suite, &runner.options, runner.rooms.isolation()?);
+    let (mut measured, parts) = (Measured::default(), suite.row.stage.parts());
+    let mut open = Vec::from_iter(order.checks.iter().map(|check| suite.definition(&check.id)));
+    let mut settle = |open: &mut Vec<&Check>, outcome: &dyn Fn(&Check) -> Option<Observation>| {
+        open.retain(|check| {
+            let Some(observation) = outcome(check) else { return true };
+            runner.progress.advanced(&order.name(), &vec![check.id.clone(); options.repeat]);
+            measured.checks.insert(check.id.clone(), observation.into());
+            false
+        });
+    };
+    settle(&mut open, &|check| without_running(check, &parts, offers, isolation));
 
-        let is_live = |check: &Check| check.kind != Kind::Obligation;
-        if let Some(reason) = self.rooms.interference(row, None)? {
-            settle(&mut open, &|check| is_live(check).then(|| Observation::unmeasured(&reason)));
-        }
-        let fetched =
-            if open.iter().copied().any(is_live) { self.binaries(order) } else { Ok(Binaries::default()) };
-        let binaries = match fetched {
-            Ok(binaries) => binaries,
-            Err(error @ FetchError::NotPublished(_)) => return Err(error.into()),
-            Err(error) => {
-                settle(&mut open, &|check| is_live(check).then(|| Observation::unmeasured(&error)));
-                measured.unfetched = Some(error);
-                Binaries::default()
-            }
-        };
-        let Binaries { own, digest, previous, in_use } = binaries;
-        measured.digest = digest;
-        let mut fixtures = if open.iter().copied().all(is_live) {
-            Fixtures::new()
-        } else {
-            order.record.fixtures(&order.release)?
-        };
-        fixtures.extend(order.fresh_fixtures.clone());
-
-        let folder = self.evidence_folder(order);
-        let absolute = |path: &Path| std::path::absolute(path).ok();
-        let mut reach = self.rooms.reach(own.iter().chain(&previous));
-        absolute(&self.options.artifacts).inspect(|artifacts| reach.guard(artifacts));
-        let mut adapter_reach = reach.clone();
-        if let Some(adapter) = &self.options.adapter {
-            self.rooms.reach_project(&mut adapter_reach, adapter.folder(), adapter.words());
-        }
-        let underway = Arc::new(Underway { name, measured: Mutex::new(measured), in_use, outbox });
-        let adapter = self.options.adapter.clone().zip(offers.as_ref().ok().cloned());
-        let mut errands = Vec::new();
-        for spike in (row.spikes)() {
-            let wanted = spike.checks.iter().filter(|check| open.iter().any(|open| open.id == check.id));
-            let checks: Vec<_> = wanted.map(|check| check.id.clone()).collect();
-            let Some(first) = checks.first() else { continue };
-            let live = is_live(&spike.checks[0]);
-            let only_facts = spike.checks.iter().all(|check| check.kind == Kind::Fact);
-            for attempt in 1..=self.options.repeat {
-                let evidence =
-                    folder.join(if attempt == 1 { first.to_string() } else { format!("{first}~{attempt}") });
-                let setup = Box::new(Setup {
-                    release: order.release.clone(),
-                    binary: own.clone().filter(|_| live),
-                    previous: previous.clone(),
-                    stock: order.stock,
-                    deadline: self.options.deadline,
-                    evidence: absolute(&evidence),
-                    fixtures: if live { Fixtures::new() } else { fixtures.clone() },
-                });
-                let task = Task::Conduct { checks: checks.clone(), setup, adapter: adapter.clone() };
-                let job = RoomJob { provider: row.id().to_owned(), deadline: self.options.deadline, task };
-                errands.push(Errand {
-                    order: Arc::clone(&underway),
-                    reach: if only_facts { &reach } else { &adapter_reach }.clone(),
-                    job,
-                    checks: checks.clone(),
-                    evidence,
-                });
-            }
-        }
-        Ok(errands)
+    let is_live = |check: &Check| check.kind != Kind::Obligation;
+    if let Some(reason) = runner.rooms.interference(suite.row, None)? {
+        settle(&mut open, &|check| is_live(check).then(|| Observation::unmeasured(&reason)));
     }
-
-    fn binaries(&self, order: &Order) -> Result<Binaries, FetchError> {
-        let get =
-            |release: Option<&Version>| release.map(|release| self.cached(order.record, release)).transpose();
-        let own = get(self.options.binary.is_none().then_some(&order.release))?;
-        let previous = get(order.upgrade_from.as_ref())?;
-        Ok(Binaries {
-            own: own.as_ref().map(|cached| cached.executable.clone()).or_else(|| self.options.binary.clone()),
-            digest: own.as_ref().map(|cached| cached.digest.clone()),
-            previous: previous.as_ref().map(|cached| cached.executable.clone()),
-            in_use: own.into_iter().chain(previous).collect(),
-        })
-    }
-
-    /// Made before any room, which can only be shown a folder that exists.
-    fn evidence_folder(&self, order: &Order) -> PathBuf {
-        let variant = if order.stock && !self.options.stock { "-stock" } else { "" };
-        let folder =
-            self.options.artifacts.join(evidence_name(order.record.row.id(), &order.release) + variant);
-        // Requests hold the vendor's prompts, which must not end up in anyone's repository.
-        if let Err(error) =
-            fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
-        {
-            self.progress
-                .note(&format!("no evidence will be kept: cannot write in {}: {error}", folder.display()));
+    let fetched =
+        if open.iter().copied().any(is_live) { binaries(runner, order) } else { Ok(Binaries::default()) };
+    let Binaries { own, digest, previous, in_use } = match fetched {
+        Ok(binaries) => binaries,
+        Err(error @ FetchError::NotPublished(_)) => return Err(error.into()),
+        Err(error) => {
+            settle(&mut open, &|check| is_live(check).then(|| Observation::unmeasured(&error)));
+            measured.unfetched = Some(error);
+            Binaries::default()
         }
-        folder
+    };
+    measured.digest = digest;
+    let mut fixtures = if open.iter().copied().all(is_live) {
+        Fixtures::new()
+    } else {
+        suite.record.fixtures(&order.release)?
+    };
+    fixtures.extend(order.fresh_fixtures.clone());
+
+    let (folder, releases) = (evidence_folder(runner, order), Arc::new(in_use));
+    let mut reach = runner.rooms.reach(own.iter().chain(&previous));
+    std::path::absolute(&options.artifacts).ok().inspect(|artifacts| reach.guard(artifacts));
+    let mut adapter_reach = reach.clone();
+    if let Some(adapter) = &options.adapter {
+        runner.rooms.reach_project(&mut adapter_reach, adapter.folder(), adapter.words());
     }
+    let in_rust = suite.spikes.iter().map(|checks| (&checks[..], None));
+    let mut rooms = Vec::new();
+    for (checks, file) in
+        in_rust.chain(suite.files.values().map(|file| (std::slice::from_ref(&file.check), Some(file))))
+    {
+        let wanted =
+            Vec::from_iter(checks.iter().filter(|check| open.iter().any(|open| open.id == check.id)));
+        let Some(&first) = wanted.first() else { continue };
+        let room = RoomRun {
+            order,
+            checks: wanted.iter().map(|check| check.id.clone()).collect(),
+            file,
+            adapter: options
+                .adapter
+                .clone()
+                .zip(offers.as_ref().ok().cloned())
+                .filter(|_| first.kind != Kind::Fact),
+            setup: Setup {
+                release: order.release.clone(),
+                binary: own.clone().filter(|_| is_live(first)),
+                previous: previous.clone(),
+                stock: order.stock,
+                deadline: options.deadline,
+                evidence: None,
+                fixtures: if is_live(first) { Fixtures::new() } else { fixtures.clone() },
+            },
+            reach: match file {
+                Some(file) => reach_of_file(runner, order, file, reach.clone()),
+                None if first.kind == Kind::Fact => reach.clone(),
+                None => adapter_reach.clone(),
+            },
+            evidence: folder.join(&*first.id),
+            releases: Arc::clone(&releases),
+        };
+        let repeat =
+            |attempt| RoomRun { evidence: folder.join(format!("{}~{attempt}", first.id)), ..room.clone() };
+        let repeats = Vec::from_iter((2..=options.repeat).map(repeat));
+        rooms.extend([room].into_iter().chain(repeats));
+    }
+    Ok((measured, rooms))
 }
 
-/// The name of a release's folder of evidence.
-pub(crate) fn evidence_name(provider: &str, release: &Version) -> String {
-    format!("{provider}-{release}")
+/// A file reaches the project only if it names it. One of the user's also gets the tools on `PATH`.
+fn reach_of_file(runner: &Runner, order: &Order, file: &SpikeFile, mut reach: Reach) -> Reach {
+    if file.uses_project() {
+        runner.rooms.reach_project(&mut reach, &std::env::current_dir().unwrap_or_default(), &[""; 0]);
+    } else if order.checks.iter().any(|check| check.id == file.check.id && !check.built_in) {
+        reach.tools_on_path(&[]);
+    }
+    reach
+}
+
+fn binaries(runner: &Runner, order: &Order) -> Result<Binaries, FetchError> {
+    let get = |release: Option<&Version>| {
+        release.map(|release| runner.downloads.fetch(order.suite, release)).transpose()
+    };
+    let own = get(runner.options.binary.is_none().then_some(&order.release))?;
+    let previous = get(order.upgrade_from.as_ref())?;
+    Ok(Binaries {
+        own: own.as_ref().map(|cached| cached.executable.clone()).or_else(|| runner.options.binary.clone()),
+        digest: own.as_ref().map(|cached| cached.digest.clone()),
+        previous: previous.as_ref().map(|cached| cached.executable.clone()),
+        in_use: own.into_iter().chain(previous).collect(),
+    })
+}
+
+/// Made before any room, which can only be shown a folder that exists.
+fn evidence_folder(runner: &Runner, order: &Order) -> PathBuf {
+    let variant = if order.stock && !runner.options.stock { "-stock" } else { "" };
+    let folder = runner.options.artifacts.join(evidence_name(order.suite.row.id(), &order.release) + variant);
+    // Requests hold the vendor's prompts, which must not end up in anyone's repository.
+    if let Err(error) = fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
+    {
+        runner
+            .progress
+            .note(&format!("no evidence will be kept: cannot write in {}: {error}", folder.display()));
+    }
+    folder
 }
 
 /// The outcome of a check that is not worth a room.
 fn without_running(
     check: &Check,
-    parts: &pinspike_lab::Parts,
+    parts: &Parts,
     offers: &Result<Description, Error>,
     isolation: Isolation,
 ) -> Option<Observation> {

@@ -17,27 +17,10 @@ pub static COMMAND_LINE: CommandLine = CommandLine {
 const AWKWARD: [&str; 5] = ["mcp", "Updte", "code", "--bg", "--help"];
 
 pub fn spikes() -> Vec<Spike> {
-    let subcommand =
-        Check::fact("spawn.subcommand-prompt", "What becomes of a subcommand's name after `--`?")
-            .why("A host that relies on `--` would run `update` or `purge` for a prompt of that one word.")
-            .relied_on("providers/claude-code/src/prompt.rs");
     let question = "Does a prompt that looks like a subcommand or a flag reach the model, past a workspace's MCP servers?";
     let awkward = Check::guarantee("spawn.awkward-prompts", &[Operation::Seed, Operation::Argv], question)
         .why("Each of these starts the wrong session or none, and a `.mcp.json` opens a dialog.");
-    vec![Spike::fact(subcommand, subcommand_after_dashes), Spike::proof(awkward, awkward_prompts)]
-}
-
-fn subcommand_after_dashes(lab: &Lab) -> Result<Observation> {
-    let is_sent = |prompt| {
-        let before = lab.model().requests().len();
-        let output = lab.run(lab.command().args(["--", prompt]))?;
-        anyhow::Ok((lab.model().requests().len() > before, output))
-    };
-    let (sent, output) = is_sent("auth")?;
-    let printed = output.stdout + &output.stderr;
-    Ok(Observation::whether(sent, "sent", "runs")
-        .citing("printed", printed.lines().next().unwrap_or_default())
-        .control("with a space after it", is_sent("auth ")?.0))
+    vec![Spike::proof(awkward, awkward_prompts)]
 }
 
 fn awkward_prompts(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

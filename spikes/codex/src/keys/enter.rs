@@ -4,7 +4,6 @@ use anyhow::Result;
 use pinspike_contract::Operation;
 use pinspike_kit::keys::{ENTER, paste};
 use pinspike_lab::{Check, Lab, Observation, ScreenState, Spike, Tui};
-use pinspike_rig::terminal::Key;
 
 use crate::screen::{self, composer};
 
@@ -26,11 +25,7 @@ pub fn spikes() -> Vec<Spike> {
         Check::fact("keys.slash-merged", "Does a plain `/status` with Enter in one write always run?")
             .why("It is a race, which a host may win in testing. `safe` takes 20 tries that all run it.")
             .informs(Operation::Recipe);
-    let spaces = Check::fact("keys.paste-spaces", "What becomes of the spaces around a pasted message?")
-        .why("A recipe pads a reply with them, to keep the composer from acting on it.")
-        .informs(Operation::Recipe);
     vec![
-        Spike::fact(spaces, spaces_around_a_paste),
         Spike::fact(pasted, pasted_then_enter),
         Spike::fact(typed, typed_then_enter),
         Spike::fact(slash, slash_then_enter),
@@ -108,15 +103,4 @@ fn merged_status(tui: &Tui) -> Result<Option<String>> {
     // Input is handled in order, so by the time this shows, the Enter has been dealt with.
     tui.send(&paste("END"))?;
     tui.lab().wait("the status card or the composer", || ended(&tui.screen(), "END"))
-}
-
-fn spaces_around_a_paste(lab: &Lab) -> Result<Observation> {
-    let turn = lab.model().reply("padded", "Heard");
-    let tui = lab.open()?;
-    tui.send(&paste("  padded  words  "))?;
-    tui.press(Key::Enter)?;
-    let request = turn.started()?;
-    let message = request.user_text("padded").unwrap_or_default();
-    Ok(Observation::seen(if message == message.trim() { "trimmed" } else { "kept" })
-        .citing("request", format!("{message:?}")))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use pinspike_contract::{AuthState, Operation};
 use pinspike_kit::process::Output;
 use pinspike_lab::{Check, Lab, Observation, Spike};
-use pinspike_spikes_common::login::{Login, LoginState, status_fact, status_output};
+use pinspike_spikes_common::login::{Login, LoginState, status_output};
 use serde_json::json;
 
 use super::issuer::id_token;
@@ -47,33 +47,10 @@ pub static LOGIN: Login = Login {
 };
 
 pub fn spikes() -> Vec<Spike> {
-    let fact = |id, question, why| Check::fact(id, question).why(why).informs(Operation::Status);
-    let chatgpt = fact(
-        "login.status-chatgpt",
-        "What are the exit status and the line with a ChatGPT login?",
-        "Hosts match this line to learn how the user is billed.",
-    );
-    let key = fact(
-        "login.status-api-key",
-        "What are the exit status and the line, up to the key, with an API key?",
-        "A host that looks for \"Logged in\" takes any other wording for a logout.",
-    );
-    let corrupt = fact(
-        "login.status-corrupt",
-        "What are the exit status and the line, up to the detail, with a corrupt auth.json?",
-        "The exit status is that of a logout, so only the line tells them apart.",
-    );
-    let stream = fact(
-        "login.status-stream",
-        "Which stream carries the status line?",
-        "A host that reads stdout alone sees nothing.",
-    );
-    vec![
-        Spike::fact(chatgpt, |lab| status_fact(lab, &CHATGPT)),
-        Spike::fact(key, |lab| status_fact(lab, &API_KEY)),
-        Spike::fact(corrupt, |lab| status_fact(lab, &CORRUPT)),
-        Spike::fact(stream, stream_of_line),
-    ]
+    let stream = Check::fact("login.status-stream", "Which stream carries the status line?")
+        .why("A host that reads stdout alone sees nothing.")
+        .informs(Operation::Status);
+    vec![Spike::fact(stream, stream_of_line)]
 }
 
 fn home_with(lab: &Lab, parent: &Path, name: &str, auth: Option<&str>) -> Result<PathBuf> {

@@ -53,7 +53,7 @@ pub fn spikes() -> Vec<Spike> {
     let recorded = Check::obligation("auth.status", &[Operation::Status], "Does every recorded status shape parse to the right answer?")
         .why("A host that takes damaged credentials for a logout, or a warning for a login, sends its user the wrong way.");
     vec![
-        Spike::fact(out, |lab| status_fact(lab, &lab.part::<Login>()?.states[0])),
+        Spike::fact(out, logged_out),
         Spike::proof(understood, each_state),
         Spike::proof(recorded, recorded_states),
     ]
@@ -67,9 +67,9 @@ pub fn status_output(lab: &Lab, state: &LoginState) -> Result<(Output, Installat
     Ok((output, cli))
 }
 
-/// The status in a state, as a fact.
-pub fn status_fact(lab: &Lab, state: &LoginState) -> Result<Observation> {
-    Ok(Observation::seen((lab.part::<Login>()?.status_value)(&status_output(lab, state)?.0)))
+fn logged_out(lab: &Lab) -> Result<Observation> {
+    let login = lab.part::<Login>()?;
+    Ok(Observation::seen((login.status_value)(&status_output(lab, &login.states[0])?.0)))
 }
 
 fn each_state(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

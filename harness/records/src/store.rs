@@ -1,0 +1,173 @@
+//! Where records are looked up, and how they are changed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use include_dir::Dir;
+use pinspike_contract::{Error, Result};
+use pinspike_kit::edit::files::{self, Access, Plan};
+use pinspike_lab::Fixtures;
+use semver::Version;
+
+use crate::format::{ABOUT, COMPAT, FIXTURES, PINS, PUBLISHED, RELEASES, json_text, release_path};
+use crate::{About, Pins, Record, Source, page_stamp};
+
+const DEFAULT_FOLDER: &str = "records";
+
+/// The places where records are looked up: the folder given, `./records`, and the built-in copy.
+#[derive(Debug, Clone)]
+pub struct Store {
+    given: Option<PathBuf>,
+    built_in: &'static Dir<'static>,
+}
+
+/// Changes to a record's fixtures. `None` removes a release's.
+pub type FixtureChanges = BTreeMap<Version, Option<Fixtures>>;
+
+impl Store {
+    pub fn new(given: Option<PathBuf>, built_in: &'static Dir<'static>) -> Self {
+        Self { given, built_in }
+    }
+
+    pub fn was_given(&self) -> bool {
+        self.given.is_some()
+    }
+
+    /// The folder in which a CLI's record is written.
+    pub fn destination(&self, provider: &str) -> PathBuf {
+        self.given.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER)).join(provider)
+    }
+
+    /// The record that `about` describes, from the first place that has one.
+    pub fn open(&self, about: &About) -> Result<Record> {
+        if let Some(given) = self.given.as_ref().filter(|given| !given.is_dir()) {
+            return Err(Error::invalid(
+                format!("--records {}", given.display()),
+                None,
+                "there is no such folder; `pinspike record` makes one",
+            ));
+        }
+        self.look_up(about)
+    }
+
+    /// The same, though the folder that was given does not exist yet.
+    pub fn look_up(&self, about: &About) -> Result<Record> {
+        let folders = self.given.iter().map(PathBuf::as_path).chain([Path::new(DEFAULT_FOLDER)]);
+        match folders.map(|folder| folder.join(&about.provider)).find(|folder| has_record(folder)) {
+            Some(folder) => self.load(about, Source::Folder(folder)),
+            None => self.open_built_in(about),
+        }
+    }
+
+    pub fn open_built_in(&self, about: &About) -> Result<Record> {
+        let missing = || {
+            Error::invalid(
+                self.destination(&about.provider).join(PINS),
+                None,
+                "there is no such file; write one",
+            )
+        };
+        self.load(about, self.built_in(about).ok_or_else(missing)?)
+    }
+
+    fn built_in(&self, about: &About) -> Option<Source> {
+        self.built_in.get_dir(&about.provider).map(Source::BuiltIn)
+    }
+
+    fn load(&self, about: &About, source: Source) -> Result<Record> {
+        let (path, beneath) =
+            (source.path(PINS), self.built_in(about).filter(|_| matches!(source, Source::Folder(_))));
+        let pins = source.read(PINS).and_then(|text| {
+            Pins::parse(&text.ok_or_else(|| Error::invalid(&path, None, "it is missing"))?, &path)
+        });
+        pins.and_then(|pins| Record::load(about, source, pins, beneath)).map_err(|error| match error {
+            Error::Invalid { path, line, cause } if !cause.ends_with('?') => {
+                Error::invalid(path, line, cause + "; mend the file, or restore it from version control")
+            }
+            other => other,
+        })
+    }
+
+    /// The record that a write would change. Where there is none yet, an empty one with the pins
+    /// that [`Store::open`] would find.
+    pub fn open_for_writing(&self, about: &About) -> Result<Record> {
+        let folder = self.destination(&about.provider);
+        if has_record(&folder) {
+            return self.load(about, Source::Folder(folder));
+        }
+        Record::load(about, Source::Folder(folder), self.look_up(about)?.pins, self.built_in(about))
+    }
+
+    /// Applies `change` to the record as it now stands on disk, under a lock, and writes what differs
+    /// along with the `compat.md` that `render` gives. Returns the files that changed.
+    pub fn update(
+        &self,
+        about: &About,
+        render: impl Fn(&Record) -> String,
+        change: impl FnOnce(&mut Record, &mut FixtureChanges) -> Result<()>,
+    ) -> Result<Vec<PathBuf>> {
+        let folder = self.destination(&about.provider);
+        let _lock = files::lock(&folder)?;
+        sweep(&folder);
+        let before = self.open_for_writing(about)?;
+        let (mut record, mut fixtures) = (before.clone(), FixtureChanges::new());
+        change(&mut record, &mut fixtures)?;
+
+        let mut plan = Plan::default();
+        let mut write = |name: PathBuf, text: String| plan.write(folder.join(name), text, Access::Ordinary);
+        // A new record's pins go first, to make it one. Changed pins wait for what they refer to.
+        if !has_record(&folder) {
+            write(PINS.into(), record.pins.text.clone())?;
+        }
+        for (release, file) in
+            record.releases.iter().filter(|(release, file)| before.releases.get(release) != Some(file))
+        {
+            write(release_path(release), json_text(file))?;
+        }
+        for (release, kept) in &fixtures {
+            for (name, text) in kept.iter().flatten() {
+                write(
+                    Path::new(FIXTURES).join(release.to_string()).join(format!("{name}.json")),
+                    text.clone(),
+                )?;
+            }
+        }
+        if record.published != before.published {
+            write(PUBLISHED.into(), json_text(&record.published))?;
+        }
+        if has_record(&folder) {
+            write(PINS.into(), record.pins.text.clone())?;
+        }
+        let mut shown = record.about.clone();
+        shown.checks = record.shown().cloned().collect();
+        if record.source.read(ABOUT)?.is_none_or(|stored| !page_stamp::is_same(&stored, &json_text(&shown))) {
+            write(ABOUT.into(), json_text(&shown))?;
+        }
+        if let Some(page) = record.changed_page(&render(&record))? {
+            write(COMPAT.into(), page)?;
+        }
+        let changed = plan.apply()?;
+        for (release, _) in fixtures.iter().filter(|(_, kept)| kept.is_none()) {
+            let _ = fs::remove_dir_all(folder.join(FIXTURES).join(release.to_string()));
+        }
+        Ok(changed)
+    }
+}
+
+/// Whether `folder` holds anything of a record. A writer that was killed can leave an empty shell.
+pub fn has_record(folder: &Path) -> bool {
+    let source = Source::Folder(folder.to_owned());
+    [PINS, COMPAT].iter().any(|name| folder.join(name).exists())
+        || source.list(RELEASES).is_ok_and(|names| !names.is_empty())
+}
+
+/// Removes the staged files of a writer that was killed. The caller holds the lock.
+fn sweep(folder: &Path) {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    for staged in
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(files::STAGING_PREFIX))
+    {
+        let _ = fs::remove_file(staged.path());
+    }
+}
