@@ -20,6 +20,7 @@ pub struct Lines {
     start: usize,
     end: usize,
     offset: u64,
+    cut_short: bool,
 }
 
 impl Lines {
@@ -27,7 +28,8 @@ impl Lines {
     /// decompressed bytes, so that it stays good when a file is compressed later.
     pub fn open(path: &Path, offset: u64) -> Result<Self> {
         let source = open_at(path, offset).map_err(Error::io("read", path))?;
-        Ok(Self { path: path.to_owned(), source, buffer: vec![0; FIRST_READ], start: 0, end: 0, offset })
+        let (path, buffer) = (path.to_owned(), vec![0; FIRST_READ]);
+        Ok(Self { path, source, buffer, start: 0, end: 0, offset, cut_short: false })
     }
 
     /// The next line, without its line end or a byte order mark. A last line with no LF is given
@@ -69,6 +71,16 @@ impl Lines {
         self.offset
     }
 
+    /// Once the lines have run out: an error if the file is compressed and was cut short, so that
+    /// there were more.
+    pub fn finish(&self) -> Result<()> {
+        if self.cut_short {
+            let cause = format!("it is cut short: only {} bytes of it can be decompressed", self.offset);
+            return Err(Error::invalid(&self.path, None, cause));
+        }
+        Ok(())
+    }
+
     fn refill(&mut self) -> Result<usize> {
         if self.end == self.buffer.len() {
             self.buffer.copy_within(self.start..self.end, 0);
@@ -78,8 +90,11 @@ impl Lines {
             self.buffer.resize(room.max(self.buffer.len()), 0);
         }
         let read = match self.source.read(&mut self.buffer[self.end..]) {
-            // A compressed file that was cut short ends like a plain one with a torn line.
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => 0,
+            // The lines before the cut are still given.
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                self.cut_short = true;
+                0
+            }
             other => other.map_err(Error::io("read", &self.path))?,
         };
         self.end += read;
@@ -131,6 +146,7 @@ mod tests {
         while let Some(line) = lines.next_line()? {
             all.push(String::from_utf8(line.to_vec()).unwrap());
         }
+        lines.finish()?;
         Ok((all, lines.offset()))
     }
 
@@ -167,9 +183,10 @@ mod tests {
     }
 
     #[test]
-    fn a_compressed_file_may_be_cut_short_but_not_damaged() {
+    fn a_compressed_file_that_is_cut_short_or_damaged_is_an_error() {
         let packed = zstd::encode_all(&b"{}\n"[..], 1).unwrap();
-        assert_eq!(read("a.zst", &[&packed, &packed[..6]].concat(), 0).unwrap(), (vec!["{}".into()], 3));
+        let cut = read("a.zst", &[&packed, &packed[..6]].concat(), 0).unwrap_err();
+        assert!(cut.to_string().contains("only 3 bytes"), "{cut}");
         assert!(read("a.zst", b"not compressed", 0).is_err());
     }
 }

@@ -12,7 +12,8 @@ use pinspike_contract::Result;
 const READ_ALONE: u64 = 4 << 20;
 const BATCH: usize = 1 << 20;
 
-/// Gives `each` what `parse` makes of the lines of `path`, until it breaks.
+/// Gives `each` what `parse` makes of the lines of `path`, until it breaks. A compressed file that
+/// was cut short is an error, once `each` has had every line before the cut.
 pub fn for_each_record<T: Send, B: Send>(
     path: &Path,
     parse: impl Fn(&[u8]) -> Option<T> + Sync,
@@ -20,7 +21,7 @@ pub fn for_each_record<T: Send, B: Send>(
 ) -> Result<Option<B>> {
     let mut lines = Lines::open(path, 0)?;
     while lines.offset() < READ_ALONE {
-        let Some(line) = lines.next_line()? else { return Ok(None) };
+        let Some(line) = lines.next_line()? else { return lines.finish().map(|()| None) };
         if let Some(ControlFlow::Break(end)) = parse(line).map(&mut each) {
             return Ok(Some(end));
         }
@@ -40,7 +41,7 @@ pub fn for_each_record<T: Send, B: Send>(
         read?;
         (current, next, parsed) = (next, current, newly_parsed);
     }
-    Ok(None)
+    lines.finish().map(|()| None)
 }
 
 #[derive(Default)]
