@@ -11,9 +11,9 @@ const VERBS: [&str; 16] = [
     "run", "start", "open", "send", "submit", "paste", "key", "signal", "close", "release", "let", "env",
     "cd", "wait", "value", "control",
 ];
-const CONDITIONS: [&str; 12] = [
-    "screen", "title", "stdout", "stderr", "request", "json", "exit", "file", "ready", "working", "held",
-    "turn-end",
+const CONDITIONS: [&str; 13] = [
+    "screen", "title", "stdout", "stderr", "request", "json", "each", "exit", "file", "ready", "working",
+    "held", "turn-end",
 ];
 const KEYS: [(&str, &str); 15] = [
     ("enter", "\r"),
@@ -69,6 +69,7 @@ pub enum Condition {
     Printed(Stream, TextPattern),
     Request(TextPattern),
     Json(JsonPattern),
+    Each(JsonPattern),
     /// As a JSON pattern, it can be a number or capture one.
     Exit(JsonPattern),
     File(String),
@@ -199,6 +200,7 @@ impl Condition {
             "stderr" => Ok(Self::Printed(Stream::Stderr, pattern()?)),
             "request" => pattern().map(Self::Request),
             "json" => JsonPattern::parse(argument("PATTERN")?, variables).map(Self::Json),
+            "each" => JsonPattern::parse(argument("PATTERN")?, variables).map(Self::Each),
             "exit" if whole_name(rest).is_some() => {
                 JsonPattern::parse(&format!("\"{rest}\""), variables).map(Self::Exit)
             }
@@ -223,7 +225,7 @@ impl Condition {
             Self::Screen(text) | Self::Title(text) | Self::Printed(_, text) | Self::Request(text) => {
                 text.names.clone()
             }
-            Self::Json(shape) | Self::Exit(shape) => shape.names(),
+            Self::Json(shape) | Self::Each(shape) | Self::Exit(shape) => shape.names(),
             _ => Vec::new(),
         }
     }

@@ -266,7 +266,7 @@ fn verbs_before(action: &Action) -> &'static [&'static str] {
         | (_, Some(Condition::Screen(_) | Condition::Title(_) | Condition::Ready | Condition::Working)) => {
             &["open"]
         }
-        (_, Some(Condition::Printed(..) | Condition::Json(_))) => &["run", "start"],
+        (_, Some(Condition::Printed(..) | Condition::Json(_) | Condition::Each(_))) => &["run", "start"],
         (_, Some(_)) => &["run", "start", "open"],
         _ => &[],
     }

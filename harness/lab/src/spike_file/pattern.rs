@@ -122,18 +122,42 @@ impl JsonPattern {
 
     /// The part of `value` that the pattern names, if it matches.
     pub fn find(&self, value: &Value, captures: &mut Captures) -> Option<Value> {
+        self.find_in(value, 1, captures)
+    }
+
+    /// Sets each name to a list of all that it matches in `lines`, with a value that repeats at once given
+    /// once. Returns how many lines match.
+    pub fn list(&self, lines: impl Iterator<Item = Value>, captures: &mut Captures) -> usize {
+        let mut all = Captures::new();
+        let count = lines.filter_map(|line| self.find_in(&line, usize::MAX, &mut all)).count();
+        for name in self.names().into_iter().filter(|_| count > 0) {
+            let own = all.iter().filter(|(known, _)| *known == name);
+            let mut texts = Vec::from_iter(own.map(|(_, value)| Bound::Captured(value.clone()).text()));
+            texts.dedup();
+            captures.push((name, texts.join(", ").into()));
+        }
+        count
+    }
+
+    /// A pattern in an array captures from the first `elements` that match it.
+    fn find_in(&self, value: &Value, elements: usize, captures: &mut Captures) -> Option<Value> {
         let (kept, text) = (captures.len(), || Bound::Captured(value.clone()).text());
         let part = match self {
             Self::Object(fields) => value.as_object().and_then(|object| {
                 fields
                     .iter()
-                    .map(|(key, pattern)| Some((key.clone(), pattern.find(object.get(key)?, captures)?)))
+                    .map(|(key, pattern)| {
+                        Some((key.clone(), pattern.find_in(object.get(key)?, elements, captures)?))
+                    })
                     .collect()
             }),
             Self::Array(patterns) => value.as_array().and_then(|items| {
                 patterns
                     .iter()
-                    .map(|pattern| items.iter().find_map(|item| pattern.find(item, captures)))
+                    .map(|pattern| {
+                        let found = items.iter().filter_map(|item| pattern.find_in(item, elements, captures));
+                        found.take(elements).last()
+                    })
                     .collect()
             }),
             Self::Equal(Bound::Captured(wanted)) => (value == wanted).then(|| value.clone()),

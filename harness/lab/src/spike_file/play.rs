@@ -51,6 +51,15 @@ enum Current {
     Terminal,
 }
 
+/// How conditions are looked at.
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    /// A `wait`, which takes the JSON line that it finds.
+    Step,
+    UntilValue,
+    Once,
+}
+
 struct Player<'lab> {
     lab: &'lab Lab<'lab>,
     variables: Variables,
@@ -169,7 +178,7 @@ impl<'lab> Player<'lab> {
                 self.folder = self.path(&folder).canonicalize().context("there is no such folder")?;
                 self.lab.trust(&self.folder)?;
             }
-            Action::Wait(condition) => drop(self.first_to_hold(&[condition], true)?),
+            Action::Wait(condition) => drop(self.first_to_hold(&[condition], Look::Step)?),
             Action::Value(..) => unreachable!("`value` lines are not steps"),
         }
         Ok(())
@@ -187,7 +196,8 @@ impl<'lab> Player<'lab> {
         let listed = || {
             Vec::from_iter(lines.iter().map(|line| format!("`{}`", clip(&line.to_string(), 200)))).join(", ")
         };
-        let (index, sign) = self.first_to_hold(&conditions, !has_otherwise).with_context(listed)?.unzip();
+        let look = if has_otherwise { Look::Once } else { Look::UntilValue };
+        let (index, sign) = self.first_to_hold(&conditions, look).with_context(listed)?.unzip();
         let word = self
             .variables
             .text(&words[index.unwrap_or(conditions.len())])
@@ -213,22 +223,21 @@ impl<'lab> Player<'lab> {
         }
     }
 
-    /// The first of `conditions` that holds. Unless it is to `wait`, it looks once.
-    fn first_to_hold(&mut self, conditions: &[Condition], wait: bool) -> Result<Option<(usize, Sign)>> {
-        let mut captures = Captures::new();
+    /// The first of `conditions` that holds.
+    fn first_to_hold(&mut self, conditions: &[Condition], how: Look) -> Result<Option<(usize, Sign)>> {
+        let (mut captures, wait) = (Captures::new(), how != Look::Once);
         let mut look = || -> Result<Option<(usize, Sign)>> {
             // Asked first, so that the conditions see all that it printed.
             let has_ended = self.exit_status().is_some();
-            for (index, condition) in conditions.iter().enumerate() {
-                if let Some(sign) = self.sign_of(condition, &mut captures)? {
-                    return Ok(Some((index, sign)));
-                }
+            let sign_of = |index| self.sign_of(&conditions[index], how, &mut captures);
+            if let Some(found) = earliest(conditions.len(), sign_of)? {
+                return Ok(Some(found));
             }
             let is_settled = |condition: &Condition| match condition {
                 Condition::Json(_) => {
                     self.last_started.is_none_or(|index| self.current == Current::Pipe(index))
                 }
-                other => matches!(other, Condition::Exit(_) | Condition::Printed(..)),
+                other => matches!(other, Condition::Exit(_) | Condition::Printed(..) | Condition::Each(_)),
             };
             ensure!(
                 !(wait && has_ended && conditions.iter().all(is_settled)),
@@ -247,7 +256,7 @@ impl<'lab> Player<'lab> {
         Ok(found)
     }
 
-    fn sign_of(&self, condition: &Condition, captures: &mut Captures) -> Result<Option<Sign>> {
+    fn sign_of(&self, condition: &Condition, how: Look, captures: &mut Captures) -> Result<Option<Sign>> {
         let (tui, model) = (|| self.tui.as_ref().context("no terminal is open"), self.lab.model());
         let state = |wanted: ScreenState, words: &str| {
             anyhow::Ok((tui()?.state() == wanted).then(|| ("screen", words.to_owned())))
@@ -280,9 +289,21 @@ impl<'lab> Player<'lab> {
                     .map(|index| &self.pipes[index])
                     .filter(|pipe| pipe.exit_status().is_none());
                 let mut pipes = self.pipe().ok().into_iter().chain(still_running);
-                Ok(pipes
-                    .find_map(|pipe| pipe.take_json(|line| pattern.find(line, captures)))
-                    .map(|part| ("json", part.to_string())))
+                let mut found = None;
+                pipes.find_map(|pipe| {
+                    pipe.take_json(|line| {
+                        found = found.take().or_else(|| pattern.find(line, captures));
+                        found.as_ref().filter(|_| how == Look::Step).map(drop)
+                    })
+                });
+                Ok(found.map(|part| ("json", part.to_string())))
+            }
+            Condition::Each(pattern) => {
+                let count = self.pipe()?.look_at(Stream::Stdout, |bytes| {
+                    let lines = bytes.split(|byte| *byte == b'\n');
+                    pattern.list(lines.filter_map(|line| serde_json::from_slice(line).ok()), captures)
+                });
+                Ok((count > 0).then(|| ("matching lines", count.to_string())))
             }
             Condition::Exit(pattern) => Ok(self
                 .exit_status()
@@ -372,6 +393,15 @@ impl<'lab> Player<'lab> {
         }
         seen.citing(label, if lines.is_empty() { "nothing".to_owned() } else { lines.join("\n") })
     }
+}
+
+/// The first of `count` conditions that holds. They are asked from last to first, since output may come
+/// meanwhile: what came before a later one's sign is then sure to be seen.
+pub(super) fn earliest<T>(
+    count: usize,
+    mut sign_of: impl FnMut(usize) -> Result<Option<T>>,
+) -> Result<Option<(usize, T)>> {
+    (0..count).rev().try_fold(None, |later, index| Ok(sign_of(index)?.map(|sign| (index, sign)).or(later)))
 }
 
 /// The line on which `pattern` first matches.

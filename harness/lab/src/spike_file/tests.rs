@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::pattern::{JsonPattern, TextPattern};
+use super::play::earliest;
 use super::variables::{Bound, Variables};
 use super::{MAX_BYTES, SpikeFile};
 
@@ -131,6 +132,29 @@ fn a_pattern_asks_for_at_least_its_keys_and_elements() {
     {
         assert_eq!(find(other), None, "{other}");
     }
+}
+
+#[test]
+fn each_lists_every_line_and_element_in_order() {
+    let pattern = JsonPattern::parse(r#"{"items":[{"type":"$types"}]}"#, &Variables::default()).unwrap();
+    let line =
+        |types: &[&str]| json!({"items": Vec::from_iter(types.iter().map(|name| json!({"type": name})))});
+    let mut captures = Vec::new();
+    assert_eq!((pattern.list([line(&[])].into_iter(), &mut captures), captures.len()), (0, 0));
+    let lines = [line(&["a", "b"]), json!({"type": "c"}), line(&["b", "a"])];
+    assert_eq!(pattern.list(lines.into_iter(), &mut captures), 2);
+    assert_eq!(Value::from_iter(captures), json!({"types": "a, b, a"}));
+}
+
+#[test]
+fn output_that_comes_during_a_look_never_gives_a_later_value() {
+    // Both conditions come to hold just after the first question.
+    let mut questions = 0;
+    let found = earliest(2, |_| {
+        questions += 1;
+        Ok((questions > 1).then_some(()))
+    });
+    assert_eq!(found.unwrap(), Some((0, ())));
 }
 
 #[test]
