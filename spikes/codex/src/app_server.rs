@@ -31,8 +31,13 @@ impl<'lab> Server<'lab> {
         let pipe = lab.start(binary.arg("app-server"))?;
         let server = Self { lab, pipe, calls: Cell::new(0), approvals_asked: Cell::new(0) };
         server.call("initialize", json!({ "clientInfo": { "name": "pinspike", "version": "0" } }))?;
-        server.pipe.send(&json!({ "method": "initialized" }).to_string());
+        server.pipe().send(&json!({ "method": "initialized" }).to_string());
         Ok(server)
+    }
+
+    /// The server's process, with all that it has sent.
+    pub fn pipe(&self) -> &Pipe {
+        &self.pipe
     }
 
     pub fn call(&self, method: &str, params: Value) -> Result<Value> {
