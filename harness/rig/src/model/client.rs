@@ -1,11 +1,13 @@
 //! What the stand-in must know of the CLI that calls it.
 
 use anyhow::{Result, bail};
+use pinspike_contract::Version;
 use serde_json::Value;
 
 use super::request::Request;
 use super::step::{Action, ToolCall};
 use super::wire::Wire;
+use crate::http::{HttpRequest, HttpResponse};
 
 /// One CLI, as the stand-in sees it.
 pub trait Client: Sync {
@@ -31,6 +33,16 @@ pub trait Client: Sync {
     /// new prompt, unless a turn's trigger names it.
     fn is_injected(&self, _text: &str) -> bool {
         false
+    }
+
+    /// The release that a request says it comes from, unless it comes from some other program.
+    fn release(&self, _request: &Request) -> Option<Version> {
+        None
+    }
+
+    /// The answer of the vendor's other endpoints, such as those for an account.
+    fn other_answer(&self, _request: &HttpRequest) -> Option<HttpResponse> {
+        None
     }
 
     /// The answer to a request that is no part of the conversation, such as one for a title.

@@ -9,6 +9,7 @@ mod responses;
 mod routing;
 mod script;
 mod server;
+mod socket;
 mod state;
 mod step;
 mod turn;

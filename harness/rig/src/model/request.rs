@@ -2,7 +2,7 @@
 
 use hyper::HeaderMap;
 use hyper::body::Bytes;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 /// One entry in the conversation that a request carries.
@@ -27,7 +27,8 @@ pub struct Request {
     pub body: Value,
     #[serde(skip)]
     pub raw: Bytes,
-    #[serde(skip)]
+    /// On a WebSocket, those of its handshake.
+    #[serde(serialize_with = "as_texts")]
     pub headers: HeaderMap,
     #[serde(skip)]
     pub(super) model: String,
@@ -36,7 +37,17 @@ pub struct Request {
     pub streamed: bool,
 }
 
+fn as_texts<S: Serializer>(headers: &HeaderMap, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(
+        headers.iter().map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes()))),
+    )
+}
+
 impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
+    }
+
     /// The model's slug.
     pub fn model(&self) -> &str {
         &self.model

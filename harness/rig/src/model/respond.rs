@@ -54,7 +54,8 @@ fn try_answer(shared: &Arc<Shared>, http: HttpRequest) -> Result<HttpResponse> {
     Ok(response)
 }
 
-fn read(wire: &dyn Wire, http: HttpRequest) -> Result<Request> {
+fn read(wire: &dyn Wire, mut http: HttpRequest) -> Result<Request> {
+    http.body = http.plain_body()?;
     let body = serde_json::from_slice(&http.body)?;
     Ok(Request {
         items: wire.items(&body),

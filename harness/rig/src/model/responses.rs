@@ -1,4 +1,4 @@
-//! OpenAI's Responses protocol: `POST /v1/responses`.
+//! OpenAI's Responses protocol: `POST /v1/responses`, or a WebSocket there.
 
 use serde_json::{Value, json};
 
@@ -9,11 +9,19 @@ use super::wire::{
 };
 use crate::http::Headers;
 
+/// The input item that asks the service to compact the conversation. It stands for a prompt, whose
+/// answer is the summary.
+const COMPACT: &str = "compaction_trigger";
+
 pub struct Responses;
 
 impl Wire for Responses {
     fn serves(&self, path: &str) -> bool {
         path.ends_with("/responses")
+    }
+
+    fn takes_sockets(&self) -> bool {
+        true
     }
 
     fn items(&self, body: &Value) -> Vec<Item> {
@@ -33,6 +41,10 @@ impl Wire for Responses {
                 items.push(Item::Call(entry["name"].as_str().unwrap_or(kind).to_owned()));
             } else if kind.ends_with("_output") {
                 items.push(Item::Output(texts(&entry["output"]).join("\n")));
+            } else if kind == COMPACT {
+                items.push(Item::User(COMPACT.to_owned()));
+            } else if kind == "compaction" {
+                items.extend(texts(&entry["encrypted_content"]).into_iter().map(Item::Assistant));
             }
         }
         items
@@ -66,6 +78,11 @@ impl Wire for Responses {
 
     fn part(&self, reply: &Reply, index: usize) -> PartEvents {
         let done = item(reply, index);
+        let item_event = |stage: &str, item: &Value| json!({"type": format!("response.output_item.{stage}"), "output_index": index, "item": item});
+        if done["type"] == "compaction" {
+            let (start, end) = (vec![item_event("added", &done)], vec![item_event("done", &done)]);
+            return PartEvents { start, deltas: Vec::new(), end };
+        }
         // Where an item's content is a list, its one entry has events of its own.
         let (key, place, entry_event, text_event) = match &reply.parts[index] {
             Part::Text(_) => ("content", json!({"content_index": 0}), Some("content_part"), "output_text"),
@@ -88,7 +105,6 @@ impl Wire for Responses {
             }
             merged(event, fields)
         };
-        let item_event = |stage: &str, item: &Value| json!({"type": format!("response.output_item.{stage}"), "output_index": index, "item": item});
 
         let empty = if entry_event.is_some() { json!([]) } else { json!("") };
         let mut start =
@@ -199,6 +215,9 @@ fn response(reply: &Reply, status: &str) -> Value {
 fn item(reply: &Reply, index: usize) -> Value {
     let id = |prefix: &str| format!("{prefix}_{}_{index}", reply.serial);
     let item = match &reply.parts[index] {
+        Part::Text(summary) if reply.request.user_texts().next_back() == Some(COMPACT) => {
+            json!({"type": "compaction", "id": id("cmp"), "encrypted_content": summary})
+        }
         Part::Text(text) => json!({
             "type": "message", "id": id("msg"), "role": "assistant",
             "phase": if index + 1 < reply.parts.len() { "commentary" } else { "final_answer" },

@@ -1,10 +1,11 @@
 //! The running stand-in, as a spike scripts and questions it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use pinspike_contract::Tokens;
+use pinspike_contract::{Tokens, Version};
 
 use super::client::Client;
 use super::request::Request;
@@ -12,7 +13,7 @@ use super::script::Script;
 use super::state::{ROOM_SCRIPT, Shared};
 use super::step::Step;
 use super::turn::Turn;
-use super::{control, respond};
+use super::{control, respond, socket};
 use crate::Waiter;
 use crate::http::Port;
 
@@ -27,10 +28,17 @@ impl Model {
     pub fn serve(port: Port, client: &'static dyn Client, waiter: &Waiter) -> Result<Self> {
         let shared = Arc::new(Shared::new(client, waiter.clone()));
         let model = Self { url: port.url().to_owned(), shared: Arc::clone(&shared) };
-        port.serve(move |request| match request.method == "POST" && client.wire().serves(&request.path) {
-            true => respond::answer(&shared, request),
-            false => control::answer(&shared, &request),
-        })?;
+        let (wire, for_sockets) = (client.wire(), Arc::clone(&shared));
+        port.serve_with_sockets(
+            move |request| match request.method == "POST" && wire.serves(&request.path) {
+                true => respond::answer(&shared, request),
+                false => client.other_answer(&request).unwrap_or_else(|| control::answer(&shared, &request)),
+            },
+            move |request| {
+                let is_served = wire.takes_sockets() && wire.serves(&request.path);
+                is_served.then(|| socket::accept(Arc::clone(&for_sockets), request.clone()))
+            },
+        )?;
         Ok(model)
     }
 
@@ -87,6 +95,11 @@ impl Model {
     /// Every request so far, side requests included.
     pub fn all_requests(&self) -> Vec<Arc<Request>> {
         self.shared.state().requests.clone()
+    }
+
+    /// The releases of the CLI that have sent requests, by their own word.
+    pub fn releases(&self) -> BTreeSet<Version> {
+        self.all_requests().iter().filter_map(|request| self.shared.client.release(request)).collect()
     }
 
     /// The prompts that matched no turn and so got the plain answer, each once. A room that was never

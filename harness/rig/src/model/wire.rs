@@ -14,6 +14,11 @@ pub trait Wire: Sync {
     /// Whether a POST to `path` asks the model for a response.
     fn serves(&self, path: &str) -> bool;
 
+    /// Whether the same path takes a WebSocket, in the manner of Responses.
+    fn takes_sockets(&self) -> bool {
+        false
+    }
+
     /// The model that a request names.
     fn model<'a>(&self, _path: &'a str, body: &'a Value) -> &'a str {
         body["model"].as_str().unwrap_or_default()
