@@ -47,7 +47,7 @@ pub struct Measuring {
     /// How long one wait, or one call of an adapter, may take [default: 20]
     #[arg(long, value_name = "SECONDS", env = "PINSPIKE_DEADLINE", value_parser = seconds)]
     pub deadline: Option<Duration>,
-    /// Leave on the CLI's animations, update checks and other start-up work
+    /// Run the CLI as its users do, not as it is staged for speed
     #[arg(long)]
     pub stock: bool,
     /// Refuse to run without namespaces

@@ -20,7 +20,7 @@ use pinspike_rig::room::{Isolation, Room};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::{Answers, CheckId, Fixtures, Kind, Part, Parts, Session, Stage, Trust, Violation};
+use crate::{Answers, CheckId, Fixtures, Kind, Part, Parts, Session, Stage, Staging, Trust, Violation};
 
 const GIT_CONFIG: &str =
     "[user]\nname = pinspike\nemail = pinspike@example.invalid\n[init]\ndefaultBranch = main\n";
@@ -33,7 +33,7 @@ pub struct Setup {
     pub binary: Option<PathBuf>,
     /// Another release's binary, for spikes on moving between the two.
     pub previous: Option<PathBuf>,
-    /// Leave on what the stage would turn off for speed.
+    /// Run the CLI as its users do.
     pub stock: bool,
     /// How long one wait may take.
     pub deadline: Duration,
@@ -48,6 +48,7 @@ pub struct Lab<'room> {
     stage: &'static dyn Stage,
     parts: Parts,
     pub(crate) setup: Setup,
+    stock: Cell<bool>,
     home: PathBuf,
     workspace: PathBuf,
     model: Model,
@@ -74,6 +75,7 @@ impl<'room> Lab<'room> {
             room,
             stage,
             parts: stage.parts(),
+            stock: Cell::new(setup.stock),
             setup,
             home,
             workspace: room.root().join("work"),
@@ -126,10 +128,22 @@ impl<'room> Lab<'room> {
         self.parts.get().with_context(|| format!("this CLI has no {}", P::NAME))
     }
 
-    /// Makes `home` a config home like the room's own.
+    /// Makes `home` a config home. `--stock` applies only to the room's own: any other is for a check to arrange.
     pub fn set_up_home(&self, home: &Path) -> Result<()> {
         fs::create_dir_all(home)?;
-        self.stage.set_up_home(home, self.model.url(), self.setup.stock)
+        let sealed = self.room.isolation() == Isolation::Sealed;
+        let staging =
+            Staging { model_url: self.model.url(), stock: self.stock.get() && home == self.home, sealed };
+        self.stage.set_up_home(home, staging)
+    }
+
+    /// Gives a check that is about a setup of its own the plain home, even under `--stock`. Call it first.
+    pub fn own_setup(&self) -> Result<()> {
+        if self.stock.replace(false) && self.setup.binary.is_some() {
+            fs::remove_dir_all(&self.home)?;
+            self.set_up_home(&self.home)?;
+        }
+        Ok(())
     }
 
     /// Makes the CLI trust `folder`, if it is one that asks.

@@ -30,6 +30,6 @@ pub use observation::{NeedsControl, Note, Observation, Outcome};
 pub use provider::{NoProvider, UnderTest};
 pub use session_store::{JSON_LINES, Session, SessionStore, Storage, TurnEnd};
 pub use spike::Spike;
-pub use stage::{Part, Parts, Stage, Trust};
+pub use stage::{Part, Parts, Sdks, Stage, Staging, Trust};
 pub use tui::{ScreenState, TerminalUi, Tui};
 pub use violation::{ProviderError, Violation, agree, demand, not_applicable};

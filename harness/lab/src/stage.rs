@@ -27,8 +27,7 @@ pub trait Stage: Send + Sync {
     fn client(&self) -> &'static dyn Client;
 
     /// Fills an empty config home so that the CLI uses the stand-in, with made-up credentials.
-    /// Unless `stock`, it also turns off what only costs time.
-    fn set_up_home(&self, home: &Path, model_url: &str, stock: bool) -> Result<()>;
+    fn set_up_home(&self, home: &Path, staging: Staging) -> Result<()>;
 
     /// Variables that the CLI needs, beyond the one that names its config home.
     fn environment(&self, _model_url: &str, _stock: bool) -> Vec<(&'static str, String)> {
@@ -49,6 +48,28 @@ pub trait Stage: Send + Sync {
     fn not_measured(&self) -> &'static [&'static str] {
         &[]
     }
+}
+
+/// What a home is set up for.
+#[derive(Debug, Clone, Copy)]
+pub struct Staging<'a> {
+    pub model_url: &'a str,
+    /// The CLI is to run as its users run it. Otherwise, in the quickest and plainest way.
+    pub stock: bool,
+    /// The room has no network, and nothing outlives it.
+    pub sealed: bool,
+}
+
+/// The CLI has SDKs that bring their own copy of it. Under `exec` they run the room's release.
+pub struct Sdks {
+    /// Where a copy is, below `node_modules` or `site-packages`. A name may end in `*`.
+    pub bundled: &'static [&'static str],
+    /// Shell code that runs before the CLI, and may change its arguments.
+    pub before_launch: &'static str,
+}
+
+impl Part for Sdks {
+    const NAME: &str = "SDK";
 }
 
 /// Something that a CLI may have, described for the checks on it. A part is defined beside those

@@ -24,6 +24,8 @@ pub struct TerminalUi {
     pub unconfined: &'static [&'static str],
     /// What a whole frame of the screen shows.
     pub state: fn(&str) -> ScreenState,
+    /// Whether the terminal's title shows a running turn, which the screen may not.
+    pub title_is_busy: fn(&str) -> bool,
     /// The part of a frame that holds the composer's draft.
     pub composer: fn(&str) -> &str,
     /// One form for a reply and for the model's copy of it: it takes out just the differences that
@@ -108,7 +110,11 @@ impl<'lab> Tui<'lab> {
     }
 
     pub fn state(&self) -> ScreenState {
-        self.lab.part::<TerminalUi>().map_or(ScreenState::Starting, |ui| (ui.state)(&self.screen()))
+        let Ok(ui) = self.lab.part::<TerminalUi>() else { return ScreenState::Starting };
+        match (ui.state)(&self.screen()) {
+            ScreenState::Ready if (ui.title_is_busy)(&self.title()) => ScreenState::Working,
+            state => state,
+        }
     }
 
     /// Whether the composer holds `text`.

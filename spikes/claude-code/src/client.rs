@@ -1,6 +1,7 @@
 //! Claude Code as the stand-in sees it.
 
 use anyhow::{Result, bail, ensure};
+use pinspike_contract::Version;
 use pinspike_rig::model::{Action, Client, Messages, PLAIN_ANSWER, Request, ToolCall, Wire};
 use serde_json::{Value, json};
 
@@ -9,6 +10,10 @@ pub struct ClaudeCodeClient;
 impl Client for ClaudeCodeClient {
     fn wire(&self) -> &'static dyn Wire {
         &Messages
+    }
+
+    fn release(&self, request: &Request) -> Option<Version> {
+        request.header("user-agent")?.strip_prefix("claude-cli/")?.split(' ').next()?.parse().ok()
     }
 
     fn tool_call(&self, action: &Action, request: &Request) -> Result<ToolCall> {

@@ -10,10 +10,12 @@ pub const STATE: &str = ".claude.json";
 pub const SETTINGS: &str = "settings.json";
 
 pub fn create(home: &Path, stock: bool) -> Result<()> {
-    fs::write(home.join(STATE), json!({ "hasCompletedOnboarding": true }).to_string())?;
     // The token is here and not in the room's environment, so that any other home is logged out.
     // An API key would open a dialog.
     let mut settings = json!({ "env": { "ANTHROPIC_AUTH_TOKEN": "made-up" } });
+    // The state is read even where settings are not, as with an SDK's `settingSources: []`.
+    let state = json!({ "hasCompletedOnboarding": true, "env": settings["env"] });
+    fs::write(home.join(STATE), state.to_string())?;
     if !stock {
         settings["prefersReducedMotion"] = true.into();
         settings["spinnerTipsEnabled"] = false.into();

@@ -12,6 +12,7 @@ pub static UI: TerminalUi = TerminalUi {
     arguments: &[ASK],
     unconfined: &[ALLOW_TOOLS],
     state,
+    title_is_busy: |_| false,
     composer: |screen| composer(screen).unwrap_or_default(),
     // See `keys.paste-multiline` and `keys.paste-accent`.
     comparable: |text| without_paste_tags(text).unwrap_or(text).replace("e\u{301}", "é"),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pinspike_contract::{Identity, Version};
-use pinspike_lab::{Headless, Parts, Stage, Trust};
+use pinspike_lab::{Headless, Parts, Sdks, Stage, Staging, Trust};
 use pinspike_rig::model::{Client, Step};
 use pinspike_rig::releases::{Package, Platform};
 use pinspike_rig::room::OutsideFiles;
@@ -64,8 +64,8 @@ impl Stage for ClaudeCodeStage {
         variables.into_iter().chain(quiet).map(|(name, value)| (name, value.to_owned())).collect()
     }
 
-    fn set_up_home(&self, home: &Path, _model_url: &str, stock: bool) -> Result<()> {
-        home::create(home, stock)
+    fn set_up_home(&self, home: &Path, staging: Staging) -> Result<()> {
+        home::create(home, staging.stock)
     }
 
     fn parts(&self) -> Parts {
@@ -73,6 +73,10 @@ impl Stage for ClaudeCodeStage {
             .with(&screen::UI)
             .with(&transcript::STORE)
             .with(&Headless { arguments: &["--print", ASK, ALLOW_TOOLS] })
+            .with(&Sdks {
+                bundled: &["@anthropic-ai/claude-agent-sdk-*/claude", "claude_agent_sdk/_bundled/claude"],
+                before_launch: "",
+            })
             .with(&Trust { grant: home::trust })
             .with(&trust::TRUST_FILE)
             .with(&login::LOGIN)

@@ -105,11 +105,16 @@ impl<'lab> Server<'lab> {
 
     /// Waits until `turn` has been played in `thread` and is in the rollout.
     pub fn recorded(&self, thread: &str, turn: &Turn) -> Result<Arc<Request>> {
+        self.end_recorded(thread)?;
+        turn.answered()
+    }
+
+    /// Waits until the end of the thread's turn is in the rollout.
+    pub fn end_recorded(&self, thread: &str) -> Result<()> {
         let id = self.turn_end(thread)?;
         self.lab.wait_record("the rollout to end the turn", |record| {
             (rollout::event(record, "task_complete")?["turn_id"] == id).then_some(())
-        })?;
-        turn.answered()
+        })
     }
 
     /// Waits for the end of the thread's turn, hooks included, and returns the turn's id.

@@ -1,11 +1,17 @@
 //! Codex as the stand-in sees it. Its tools are called directly, or from JavaScript in code mode.
 
 use anyhow::{Context, Result, bail};
+use pinspike_contract::Version;
+use pinspike_rig::http::{HttpRequest, HttpResponse};
 use pinspike_rig::model::{Action, Client, Item, Request, Responses, ToolCall, Wire};
 use serde_json::{Value, json};
 
+use crate::account;
+
 /// The longest that Codex lets one call wait for a subagent.
 const SUBAGENT_WAIT_MS: u64 = 3_600_000;
+
+const TURN_METADATA: &str = "x-codex-turn-metadata";
 
 pub struct CodexClient;
 
@@ -24,6 +30,16 @@ impl Client for CodexClient {
         }
     }
 
+    /// The user agent starts with the host's name, and then has Codex's own release.
+    fn release(&self, request: &Request) -> Option<Version> {
+        let rest = request.header("user-agent")?.strip_prefix(request.header("originator")?)?;
+        rest.strip_prefix('/')?.split(' ').next()?.parse().ok()
+    }
+
+    fn other_answer(&self, request: &HttpRequest) -> Option<HttpResponse> {
+        account::answer(request)
+    }
+
     fn awaits_subagents_apart(&self) -> bool {
         true
     }
@@ -36,8 +52,9 @@ impl Client for CodexClient {
     /// A user's own schema may have a title too, but Codex asks from a thread of its own.
     fn side_answer(&self, request: &Request) -> Option<String> {
         request.body["text"]["format"]["schema"]["properties"].get("title")?;
-        let turn: Value =
-            serde_json::from_slice(request.headers.get("x-codex-turn-metadata")?.as_bytes()).ok()?;
+        // A WebSocket's headers are those of its first turn, so there the body says.
+        let in_body = request.body["client_metadata"][TURN_METADATA].as_str();
+        let turn: Value = in_body.or(request.header(TURN_METADATA))?.parse().ok()?;
         matches!(turn["thread_source"].as_str()?, "system" | "thread_title")
             .then(|| r#"{"title":"Scripted"}"#.to_owned())
     }

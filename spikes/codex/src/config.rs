@@ -6,9 +6,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use pinspike_lab::Staging;
 
-/// Each of these only costs time at start-up.
-const QUIET: &str = "\
+use crate::account;
+
+/// What `--stock` leaves out. The provider needs no login, the footer shows the run state for all of a
+/// turn, and the rest only cost time at start-up.
+const PLAIN: &str = "\
+model_provider = \"standin\"
+tui.status_line = [\"run-state\", \"model-with-reasoning\", \"current-dir\"]
 check_for_update_on_startup = false
 analytics.enabled = false
 tui.animations = false
@@ -18,22 +24,23 @@ features.plugins = false
 features.apps = false
 ";
 
-/// Set even with stock settings. A daemon would serve one launch with an earlier one's config; and
-/// only the footer's run state is on the screen for all of a turn.
-const STAGED: &str = "\
-features.daemon_auto_start = false
-tui.status_line = [\"run-state\", \"model-with-reasoning\", \"current-dir\"]
-";
+/// A daemon serves one launch with an earlier one's config. It also looks for updates and outlives its
+/// parent, so even `--stock` has it only in a sealed room.
+const NO_DAEMON: &str = "features.daemon_auto_start = false\n";
 
 pub fn path(home: &Path) -> PathBuf {
     home.join("config.toml")
 }
 
 /// Points a home at the stand-in.
-pub fn create(home: &Path, url: &str, stock: bool) -> Result<()> {
-    let quiet = if stock { "" } else { QUIET };
+pub fn create(home: &Path, Staging { model_url: url, stock, sealed }: Staging) -> Result<()> {
+    if stock {
+        fs::write(home.join("auth.json"), account::login())?;
+    }
+    let plain = if stock { "" } else { PLAIN };
+    let daemon = if stock && sealed { "" } else { NO_DAEMON };
     let config = format!(
-        "model_provider = \"standin\"\nchatgpt_base_url = \"{url}/\"\n{quiet}{STAGED}\n\
+        "openai_base_url = \"{url}/v1\"\nchatgpt_base_url = \"{url}/backend-api/\"\n{plain}{daemon}\n\
          [model_providers.standin]\nname = \"standin\"\nbase_url = \"{url}/v1\"\nwire_api = \"responses\"\n"
     );
     Ok(fs::write(path(home), config)?)

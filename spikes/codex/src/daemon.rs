@@ -7,8 +7,9 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use pinspike_contract::{Operation, Spawn};
-use pinspike_lab::{Check, Lab, Observation, Spike, UnderTest, agree};
+use pinspike_lab::{Check, Lab, Observation, ScreenState, Spike, UnderTest, agree};
 use pinspike_rig::room::processes;
+use pinspike_rig::terminal::Key;
 
 use crate::config;
 
@@ -21,6 +22,10 @@ pub fn spikes() -> Vec<Spike> {
             .why("It keeps its memory and the home, and serves the next session with this one's environment.")
             .informs(Operation::Argv)
             .sealed_only();
+    let ctrl_c = Check::fact("daemon.ctrl-c-working", "With default settings, what does Ctrl-C do during a turn?")
+        .why("A daemon can carry the turn on, so the key may only open a dialog, whose options a host's next keys would pick.")
+        .informs(Operation::Recipe)
+        .sealed_only();
     let contained = Check::guarantee(
         "spawn.no-daemon",
         &[Operation::Argv],
@@ -28,7 +33,11 @@ pub fn spikes() -> Vec<Spike> {
     )
     .why("A host ends a session by ending its terminal.")
     .sealed_only();
-    vec![Spike::fact(outlives, default_launch), Spike::proof(contained, spawned_launch)]
+    vec![
+        Spike::fact(outlives, default_launch),
+        Spike::fact(ctrl_c, ctrl_c_during_turn),
+        Spike::proof(contained, spawned_launch),
+    ]
 }
 
 fn default_launch(lab: &Lab) -> Result<Observation> {
@@ -38,6 +47,21 @@ fn default_launch(lab: &Lab) -> Result<Observation> {
     Ok(Observation::whether(!left.is_empty(), "outlives", "none")
         .citing("processes left", format!("{left:?}"))
         .control_as("while the TUI runs", ["a process", "none"], during > 0))
+}
+
+fn ctrl_c_during_turn(lab: &Lab) -> Result<Observation> {
+    leave_to_default(lab)?;
+    let (tui, turn) = (lab.open()?, lab.model().hold(PROMPT));
+    tui.submit(PROMPT)?;
+    turn.held()?;
+    tui.wait_working()?;
+    tui.press(Key::CtrlC)?;
+    lab.wait("Ctrl-C to act", || match (tui.state(), lab.turn_ends().pop()) {
+        (ScreenState::Dialog(text), _) => Some(Observation::seen("asks").citing("screen", text)),
+        (_, end) => end
+            .filter(|end| end.interrupted)
+            .map(|end| Observation::seen("interrupts").citing("transcript", end.excerpt)),
+    })
 }
 
 fn spawned_launch(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

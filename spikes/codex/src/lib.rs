@@ -1,5 +1,6 @@
 //! How to stage the Codex CLI, and its own checks. Modules are named for the checks' ids.
 
+mod account;
 mod app_server;
 mod attribution;
 mod bypass;

@@ -6,11 +6,13 @@ pub static UI: TerminalUi = TerminalUi {
     arguments: &[],
     unconfined: &["--ask-for-approval", "never", "--sandbox", "danger-full-access"],
     state,
+    // With the default footer, a spinner of Braille dots in the title can be the only sign of a turn.
+    title_is_busy: |title| title.starts_with(|first| ('\u{2800}'..='\u{28ff}').contains(&first)),
     composer,
     comparable: str::to_owned,
 };
 
-/// One of these is in the footer for as long as a turn runs.
+/// One of these is in the staged footer for as long as a turn runs.
 const WORKING: [&str; 5] = ["to interrupt", "to queue", "Working · ", "Thinking · ", "Waiting · "];
 /// The end of the line above the composer, while the model is silent.
 const SPINNER: &str = "esc to interrupt)";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use pinspike_contract::{Identity, Version};
-use pinspike_lab::{Headless, Parts, Stage, Trust};
+use pinspike_lab::{Headless, Parts, Sdks, Stage, Staging, Trust};
 use pinspike_rig::model::{Action, Client, Step};
 use pinspike_rig::releases::{Package, Platform};
 use pinspike_rig::room::OutsideFiles;
@@ -14,6 +14,22 @@ use pinspike_spikes_common::rollout::Tools;
 
 use crate::client::{self, CodexClient};
 use crate::{attribution, bypass, config, deploy, hooks, login, rollout, screen, spawn, trust, usage};
+
+static SDKS: Sdks = Sdks {
+    bundled: &[
+        "@openai/codex*/vendor/*/bin/codex",
+        "@openai/codex*/vendor/*/codex/codex",
+        "codex_cli_bin/bin/codex",
+    ],
+    // An SDK's `baseUrl` is a setting of the built-in provider, so it selects that one. The option must
+    // stand beside its like: those after a subcommand replace those before it.
+    before_launch: r#"case "$*" in *model_provider=*) ;; *openai_base_url=*)
+  for word; do
+    shift; set -- "$@" "$word"
+    case $word in openai_base_url=*) set -- "$@" --config model_provider=openai ;; esac
+  done
+esac"#,
+};
 
 /// The stage for the Codex CLI.
 #[derive(Debug, Clone, Copy)]
@@ -52,8 +68,8 @@ impl Stage for CodexStage {
         ]
     }
 
-    fn set_up_home(&self, home: &Path, model_url: &str, stock: bool) -> Result<()> {
-        config::create(home, model_url, stock)
+    fn set_up_home(&self, home: &Path, staging: Staging) -> Result<()> {
+        config::create(home, staging)
     }
 
     fn parts(&self) -> Parts {
@@ -61,6 +77,7 @@ impl Stage for CodexStage {
             .with(&screen::UI)
             .with(&rollout::STORE)
             .with(&Headless { arguments: &["exec"] })
+            .with(&SDKS)
             .with(&Trust { grant: config::trust })
             .with(&trust::TRUST_FILE)
             .with(&login::LOGIN)
@@ -86,7 +103,8 @@ impl Stage for CodexStage {
             "A real login, and token refresh: the issuer here is a stand-in, and the tokens are made up.",
             "What a real model chooses to do, and the service's answer to a slug that it does not know.",
             "Switches that the service flips for an account, and the model list that it serves.",
-            "Sessions that run through the background daemon: the stage turns it off, except to see what outlives the TUI.",
+            "The account's own service: under `--stock` its address is the stand-in's, with no TLS, no apps and no limits to show.",
+            "The background daemon's updates, and the daemon at all in an unsealed room.",
         ]
     }
 }

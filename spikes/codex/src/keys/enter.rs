@@ -10,8 +10,8 @@ use crate::screen::{self, composer};
 /// Typed text races the CLI's own timers, so one good try proves little.
 const TRIES: usize = 20;
 
-/// A line of the card that `/status` shows.
-const STATUS_CARD: &str = "Token usage:";
+/// A line of the card that `/status` shows, whatever the login.
+const STATUS_CARD: &str = "Model:";
 
 pub fn spikes() -> Vec<Spike> {
     let pasted = Check::fact("keys.paste-enter", "What do a bracketed paste and Enter do in one write?")
@@ -79,9 +79,11 @@ fn typed_then_enter(lab: &Lab) -> Result<Observation> {
 }
 
 fn slash_then_enter(lab: &Lab) -> Result<Observation> {
+    // A composer can be up before its session is, and a card asked for then may never show.
+    let settled = || lab.open().and_then(|tui| tui.turn("settle in", []).map(|_| tui));
     for _ in 0..TRIES {
-        if let Some(instead) = merged_status(&lab.open()?)? {
-            let tui = lab.open()?;
+        if let Some(instead) = merged_status(&settled()?)? {
+            let tui = settled()?;
             let card = tui.run_command("/status", || tui.line_with(STATUS_CARD));
             return Ok(Observation::whether(false, "safe", "unsafe")
                 .citing("screen", instead)

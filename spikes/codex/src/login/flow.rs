@@ -51,6 +51,7 @@ fn stored_login(lab: &Lab) -> Option<Vec<u8>> {
 }
 
 fn without_provider(lab: &Lab) -> Result<()> {
+    lab.own_setup()?;
     let (_, denied) = log_in(lab, User::Denies)?;
     let denial_fails = !denied.success() && !logged_in(lab)?;
     let (issuer, approved) = log_in(lab, User::Approves)?;
@@ -92,6 +93,7 @@ fn without_provider(lab: &Lab) -> Result<()> {
 }
 
 fn through_provider(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
+    lab.own_setup()?;
     let ending = |user, options: LoginOptions| -> Result<_> {
         let issuer = Issuer::start(user)?;
         let mut started = provider.login(&LoginOptions { issuer: Some(issuer.url().to_owned()), ..options });

@@ -12,7 +12,6 @@ use crate::{client, rollout};
 
 pub static HISTORY: History = History { play };
 
-const COMPACT_PROMPT: &str = "sum it all up";
 /// Both the subagent's name and its task, since releases differ on which the model can read.
 const TASK: &str = "errand";
 
@@ -36,16 +35,14 @@ fn play(lab: &Lab, after: AfterEvent) -> Result<()> {
     ensure!(retried, "no stream was dropped");
     after("a resume, a dropped stream and its retry")?;
 
-    let fork = server.thread(
-        "thread/fork",
-        json!({ "threadId": parent, "config": { "compact_prompt": COMPACT_PROMPT } }),
-    )?;
+    let fork = server.thread("thread/fork", json!({ "threadId": parent }))?;
     server.turn(&fork, "branch off", [Step::Drop])?;
     after("a fork that starts with a retry")?;
 
-    let summary = lab.model().reply(COMPACT_PROMPT, "a summary");
+    // The summary is not scripted: the provider decides whether the model or the service is asked for it.
     server.call("thread/compact/start", json!({ "threadId": fork }))?;
-    server.recorded(&fork, &summary)?;
+    server.end_recorded(&fork)?;
+    lab.wait_record("the compaction", |record| rollout::payload(record, "compacted").map(drop))?;
     after("compaction")?;
 
     // The subagent is held until its parent is idle, so that its report cuts no response short.

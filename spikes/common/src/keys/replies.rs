@@ -28,6 +28,13 @@ pub(crate) fn reply_arrives(tui: &Tui, provider: &UnderTest, marker: &str, text:
     let answer = format!("Heard {marker}");
     let turn = lab.model().reply(marker, &answer);
     tui.play(&provider.recipe(&Intent::Reply(text.to_owned()), TurnState::Idle)?)?;
+    lab.wait(&format!("the prompt {marker:?} to be answered"), || {
+        // A CLI may read an interrupted response to its end before it sends the reply.
+        if lab.model().is_holding() && lab.turn_ends().last().is_some_and(|end| end.interrupted) {
+            lab.model().release_all();
+        }
+        turn.is_answered().then_some(())
+    })?;
     let request = turn.answered()?;
     let comparable = lab.part::<TerminalUi>()?.comparable;
     let received: Vec<_> =

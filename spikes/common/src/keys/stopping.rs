@@ -30,7 +30,11 @@ pub fn spikes() -> Vec<Spike> {
             key_during_turn(lab, Key::Esc, vec![Step::say(FIRST_WORDS), Step::Hold], Key::Esc)
         }),
         Spike::fact(esc_early, esc_before_any_words),
-        Spike::fact(ctrl_c_working, |lab| key_during_turn(lab, Key::CtrlC, mid_turn(), Key::Esc)),
+        Spike::fact(ctrl_c_working, |lab| {
+            // This is about a turn that runs in the terminal's own process, and not in a daemon.
+            lab.own_setup()?;
+            key_during_turn(lab, Key::CtrlC, mid_turn(), Key::Esc)
+        }),
         Spike::fact(ctrl_c_idle, ctrl_c_when_idle),
     ]
 }
@@ -72,6 +76,7 @@ fn esc_before_any_words(lab: &Lab) -> Result<Observation> {
     tui.press(Key::Esc)?;
     // No later input may probe for an Esc that is ignored: it would keep the prompt from being put back.
     lab.wait("Esc to stop the turn", || stopped(&tui.screen()))?;
+    silent.release();
     let next = lab.model().reply("the next message", "Heard");
     tui.submit("the next message")?;
     let request = next.started()?;

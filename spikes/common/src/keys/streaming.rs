@@ -1,4 +1,5 @@
-//! A turn that is held open, for keys to act on.
+//! A turn that is held open, for keys to act on. Release it once it has been interrupted: a CLI may
+//! read an abandoned response to its end before it sends another request.
 
 use anyhow::Result;
 use pinspike_lab::{Tui, TurnEnd};
@@ -32,5 +33,7 @@ pub(crate) fn end_after(tui: &Tui, keys: &str, turn: &Turn, ended_before: usize)
     {
         turn.release();
     }
-    (!tui.quitting()).then(|| lab.wait_turn_end(ended_before)).transpose()
+    let end = (!tui.quitting()).then(|| lab.wait_turn_end(ended_before)).transpose();
+    turn.release();
+    end
 }

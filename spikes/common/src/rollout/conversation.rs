@@ -26,9 +26,10 @@ fn conversation(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
     // Twice, since a reader that drops repeats to merge its streams would lose the second.
     tui.turn(question, [Step::say(answer)])?;
     tui.turn(question, [Step::say(answer)])?;
-    start_streaming(&tui, "a slow question", mid_turn())?;
+    let slow = start_streaming(&tui, "a slow question", mid_turn())?;
     tui.press(Key::Esc)?;
     ensure!(lab.wait_turn_end(2)?.interrupted, "Esc did not interrupt the turn");
+    slow.release();
     tui.wait_ready()?;
     tui.turn("the last question", [Step::say("The last answer")])?;
 
