@@ -20,7 +20,8 @@ lint() {
 
   tsc --project ci
   tsc --project ci/tsconfig.node.json
-  biome ci --indent-style=space --line-width=120 harness/render/src/report/report.js ci/*.mjs
+  biome ci --indent-style=space --line-width=120 harness/render/src/report/report.js ci/*.mjs \
+    docs/example/typescript/*.ts
   shellcheck .ci/run ci/*.sh
   actionlint ci/workflows/*.yml harness/cli/src/commands/init-workflow.yml
 }
@@ -41,6 +42,25 @@ example() (
   pinspike exec codex -- python3 -B -m unittest
 )
 
+# The example on the official agent SDKs. Each SDK's own copy of its CLI is an empty file here, which saves
+# downloading it and shows that the room's release is what runs.
+agents() (
+  cargo build --locked --quiet
+  cd docs/example/typescript
+  npm ci --omit=optional --ignore-scripts --silent
+  platform=linux-$(node --print process.arch)
+  codex=node_modules/@openai/codex-$platform
+  vendor=$codex/vendor/$(uname -m)-unknown-linux-musl
+  claude=node_modules/@anthropic-ai/claude-agent-sdk-$platform
+  mkdir -p "$vendor/bin" "$claude"
+  echo '{}' | tee "$codex/package.json" "$claude/package.json" > "$vendor/codex-package.json"
+  touch "$vendor/bin/codex" "$claude/claude"
+  tsc
+  for target in codex@0.133.0 codex claude-code@2.1.198 claude-code; do
+    pinspike exec "$target" --require-sealed -- node --test "dist/${target%@*}.test.js"
+  done
+)
+
 # The model's stand-in, with each service's official SDK as its client.
 sdks() {
   cargo build --locked --quiet
@@ -57,7 +77,7 @@ installs() {
   ci/install.sh
 }
 
-[ $# -gt 0 ] || set -- lint example sdks browser installs tests
+[ $# -gt 0 ] || set -- lint example agents sdks browser installs tests
 for step; do
   echo "== $step"
   "$step"

@@ -33,7 +33,7 @@ pub struct Exec {
     /// Where a failure's evidence goes [default: target/pinspike]
     #[arg(long, value_name = "DIR")]
     artifacts: Option<PathBuf>,
-    /// Leave on the CLI's animations, update checks and other start-up work
+    /// Run the CLI as its users do, not as it is staged for speed
     #[arg(long)]
     stock: bool,
     /// Refuse to run without namespaces
@@ -79,6 +79,7 @@ fn summarise(provider: &str, rows: &[RangeRow]) -> Result<i32> {
         let (result, row_exit) = match ran {
             Ok(Ran { status: 0, .. }) => ("passes".to_owned(), Exit::Fine),
             Ok(ran) if ran.was_interrupted() => ("interrupted".to_owned(), Exit::Unmeasured),
+            Ok(ran) if ran.was_not_tried() => (format!("unmeasured  exit {}", ran.status), Exit::Unmeasured),
             Ok(Ran { status, evidence }) => {
                 let evidence = evidence.as_ref().map(|folder| format!("  {}/", folder.display()));
                 (format!("fails   exit {status}{}", evidence.unwrap_or_default()), Exit::ChangedOrBroken)

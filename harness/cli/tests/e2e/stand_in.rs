@@ -43,6 +43,10 @@ steps = [{ fail = "context-overflow" }]
 
 const SCHEMA: &str = r#"{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}"#;
 
+/// Bash that writes what the model was sent to `requests.json`.
+pub const SAVE_REQUESTS: &str = r#"exec 3<> "/dev/tcp/127.0.0.1/${PINSPIKE_MODEL_URL##*:}"
+    printf 'GET /pinspike/requests HTTP/1.0\r\n\r\n' >&3; tail -n 1 <&3 > requests.json"#;
+
 /// What a command printed, and what the model was sent.
 struct Played {
     target: String,
@@ -73,9 +77,7 @@ fn on_every_pin(cli: &str, command: &str) -> Vec<Played> {
         let (scratch, target) = (Scratch::new(), format!("{cli}@{release}"));
         scratch.write("model.toml", SCRIPT);
         scratch.write("schema.json", SCHEMA);
-        let save_requests = r#"exec 3<> "/dev/tcp/127.0.0.1/${PINSPIKE_MODEL_URL##*:}"
-            printf 'GET /pinspike/requests HTTP/1.0\r\n\r\n' >&3; tail -n 1 <&3 > requests.json"#;
-        scratch.write("test.sh", format!("{command}\n{save_requests}"));
+        scratch.write("test.sh", format!("{command}\n{SAVE_REQUESTS}"));
         let stdout =
             scratch.run(&format!("exec {target} --script model.toml -- bash test.sh")).exits(0).stdout;
         Played { target, stdout, requests: serde_json::from_str(&scratch.read("requests.json")).unwrap() }

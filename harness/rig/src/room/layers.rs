@@ -22,6 +22,8 @@ pub enum Layer {
     Hidden,
     /// A symlink to this target.
     Link(PathBuf),
+    /// In place of the real file, a script that runs the room's own program of this name.
+    Forward(String),
 }
 
 /// Layers by real path. A folder comes before what it holds.
@@ -46,7 +48,7 @@ impl Layers {
             let above = kept.over(path);
             let is_needed = match layer {
                 Layer::ReadOnly | Layer::Link(_) => !kept.shows(path),
-                Layer::Hidden => kept.shows(path),
+                Layer::Hidden | Layer::Forward(_) => kept.shows(path),
                 Layer::Writable => !matches!(above, Some((_, Layer::Writable))),
                 Layer::Scratch => true,
             };

@@ -7,6 +7,7 @@ mod layers;
 mod mounts;
 mod names;
 mod outside;
+mod packages;
 pub mod processes;
 mod project;
 mod reach;

@@ -14,6 +14,7 @@ use rustix::mount::{
 use rustix::process::{chdir, pivot_root};
 
 use super::layers::{Layer, Layers};
+use crate::fake;
 
 /// While the room is built, the machine's root and the room's are side by side under these names.
 const OLD: &str = "/old";
@@ -55,6 +56,7 @@ pub fn build(layers: &Layers) -> Result<()> {
             Layer::ReadOnly => bind(&old, &new).and_then(|()| make_read_only(&new, libc::AT_RECURSIVE)),
             Layer::Hidden if old.is_dir() => empty_folder(&new, c"mode=755").map(|()| read_only.push(new)),
             Layer::Hidden => bind(Path::new(EMPTY), &new).map(|()| read_only.push(new)),
+            Layer::Forward(name) => forward(&new, &layers.room_root(), name).map(|()| read_only.push(new)),
         };
         added.with_context(|| format!("cannot set up {} in the room", path.display()))?;
     }
@@ -103,6 +105,13 @@ fn make_parent(path: &Path) -> io::Result<()> {
 fn empty_folder(path: &Path, options: &CStr) -> io::Result<()> {
     fs::create_dir_all(path)?;
     Ok(mount("tmpfs", path, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, options)?)
+}
+
+/// The script is kept beside the two roots, where the room does not see it.
+fn forward(file: &Path, room_root: &Path, name: &str) -> io::Result<()> {
+    let script = Path::new("/").join(format!("forward-{name}"));
+    fake::write_shim(&script, &[&room_root.join("bin").join(name)]).map_err(io::Error::other)?;
+    bind(&script, file)
 }
 
 fn bind(source: &Path, target: &Path) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::layers::{Layer, Layers, ROOMS_PARENT};
-use super::{names, project, tools};
+use super::{names, packages, project, tools};
 
 const SYSTEM: [&str; 13] = [
     "/usr",
@@ -39,6 +39,9 @@ pub struct Reach {
     /// What the tools on `PATH` need in order to find their files, since `HOME` is the room's.
     pub(super) variables: BTreeMap<String, OsString>,
     new_paths: Vec<PathBuf>,
+    /// The top folder of the project, if the room has one.
+    project: Option<PathBuf>,
+    forwarded: BTreeMap<PathBuf, Layer>,
 }
 
 impl Reach {
@@ -144,7 +147,19 @@ impl Reach {
         for (path, is_in_text) in names::in_command(words) {
             self.open_named(&folder.join(path), is_in_text);
         }
+        self.project.clone_from(&top);
         top
+    }
+
+    /// Makes the copies of a CLI that packages bundle, at `patterns`, run the room's own `command`.
+    pub fn forward_bundled(&mut self, folder: &Path, patterns: &[&str], command: &str, cli: &Path) {
+        // The room's own would call itself for ever if it were one of them, or a wrapper around one.
+        if tools::script_text(cli).is_none() {
+            let (copies, cli) =
+                (packages::files(self.project.as_deref(), folder, patterns), cli.canonicalize().ok());
+            let others = copies.into_iter().filter(|copy| Some(copy) != cli.as_ref());
+            self.forwarded.extend(others.map(|copy| (copy, Layer::Forward(command.to_owned()))));
+        }
     }
 
     /// Opens the paths in a variable's value.
@@ -171,6 +186,7 @@ impl Reach {
             layers.0.retain(|path, _| !path.starts_with(allowed));
             layers.0.insert(allowed.clone(), Layer::Writable);
         }
+        layers.0.extend(self.forwarded.clone());
         layers.simplified()
     }
 

@@ -85,7 +85,9 @@ pub fn bisect_command(
             _ if ran.was_interrupted() => Err(Failure::unmeasured("the command was interrupted")),
             // As for `git bisect run`.
             125 => Ok(Err("the command exited 125, which asks to skip the release".into())),
-            126 | 127 => Ok(Err(format!("the command could not be run (exit {})", ran.status))),
+            _ if ran.was_not_tried() => {
+                Ok(Err(format!("the command could not be run (exit {})", ran.status)))
+            }
             _ => entry(FAILS),
         }
     };

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use pinspike_contract::Error;
-use pinspike_lab::Setup;
+use pinspike_lab::{Sdks, Setup};
 use pinspike_rig::model::Script;
 use pinspike_rig::room::{Isolation, processes, signals};
 use rustix::io::{FdFlags, fcntl_setfd};
 
-use super::job::{ARGUMENT, EVIDENCE, ExecJob, INTERRUPTED, NEW};
+use super::job::{ARGUMENT, CANNOT_RUN, EVIDENCE, ExecJob, INTERRUPTED, NEW, NOT_FOUND};
 use crate::failure::{Failure, Result};
 use crate::progress::Progress;
 use crate::rooms::Rooms;
@@ -43,6 +43,11 @@ pub struct Ran {
 impl Ran {
     pub fn was_interrupted(&self) -> bool {
         self.status == INTERRUPTED
+    }
+
+    /// Whether the command could not be run, or ran some other release. That says nothing of this one.
+    pub fn was_not_tried(&self) -> bool {
+        [CANNOT_RUN, NOT_FOUND].contains(&self.status)
     }
 }
 
@@ -96,6 +101,9 @@ impl UserCommand {
             ));
         }
         variables.iter().for_each(|(_, value)| reach.variable(value));
+        if let Some((sdks, binary)) = row.stage.parts().get::<Sdks>().zip(setup.binary.as_ref()) {
+            reach.forward_bundled(&folder, sdks.bundled, row.stage.identity().command, binary);
+        }
         rooms.interference(row, Some(&folder))?.inspect(|warning| progress.note(warning));
 
         let mut room = rooms.command(&reach)?;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use pinspike_contract::Identity;
 use pinspike_kit::text::{clip, printable};
 use pinspike_lab::Lab;
 use pinspike_rig::model::Script;
@@ -18,7 +19,8 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use walkdir::WalkDir;
 
 pub use super::job::ARGUMENT;
-use super::job::{EVIDENCE, ExecJob, INTERRUPTED, NEW};
+use super::job::{CANNOT_RUN, EVIDENCE, ExecJob, INTERRUPTED, NEW, NOT_FOUND};
+use super::launcher;
 use crate::job::end_with_parent;
 use crate::table::Table;
 
@@ -41,7 +43,9 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     let (saved, temporary) = (room.root().join(SAVED), room.root().join("tmp"));
     job.setup.evidence = Some(saved.clone());
     let row = table.find(&job.provider)?;
+    let (release, binary) = (job.setup.release.clone(), job.setup.binary.clone());
     let lab = Lab::build(room, row.stage, job.setup)?;
+    launcher::install(room, row.stage, &binary.context("exec needs a binary")?)?;
     end_with_parent(Arc::clone(room), socket.try_clone()?, Duration::MAX);
     lab.trust(&job.folder)?;
     lab.trust(lab.workspace())?;
@@ -53,11 +57,11 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     // Files that are meant to be temporary go here, so that those left in `/tmp` are worth a report.
     command.env("TMPDIR", &temporary).envs(job.variables);
     let before = room.scratch_files();
-    let status = match command.spawn() {
+    let mut status = match command.spawn() {
         Ok(child) => processes::shell_status(signals::ignoring_keyboard(|| processes::reap_until(child))?),
         Err(error) => {
             eprintln!("error: cannot run {:?}: {error}", job.words[0]);
-            return Ok(if error.kind() == ErrorKind::NotFound { 127 } else { 126 });
+            return Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN });
         }
     };
     processes::end_all();
@@ -66,6 +70,13 @@ pub fn run(table: Table, room: &Arc<Room>, descriptor: Option<OsString>) -> Resu
     }
     if let Err(fault) = lab.model().verify() {
         eprintln!("{}", printable(&fault.to_string()));
+    }
+    for other in lab.model().releases().into_iter().filter(|other| *other != release) {
+        let Identity { id, command, .. } = row.stage.identity();
+        eprintln!(
+            "error: the command ran {id} {other}, not {release}; have it, or its SDK, run the `{command}` on PATH"
+        );
+        status = if status == INTERRUPTED { status } else { CANNOT_RUN };
     }
 
     let has_failed = status != 0 && status != INTERRUPTED;

@@ -19,6 +19,9 @@ pub const NEW: &str = "new";
 
 /// What a shell reports for a command that Ctrl-C ended.
 pub const INTERRUPTED: i32 = 130;
+/// Likewise for one that cannot be run. Running another release than the room's counts as that.
+pub const CANNOT_RUN: i32 = 126;
+pub const NOT_FOUND: i32 = 127;
 
 #[derive(Serialize, Deserialize)]
 pub struct ExecJob {

@@ -3,5 +3,6 @@
 mod command;
 pub(crate) mod inside;
 mod job;
+mod launcher;
 
 pub use self::command::{Ran, UserCommand};
