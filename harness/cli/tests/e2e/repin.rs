@@ -37,7 +37,7 @@ fn a_broken_guarantee_or_a_difference_under_stock_changes_nothing() {
     let faults = [
         (r#"[ "$1" = login ] && { echo 'Signed in'; exit 0; }"#, 1, "broken  login.status"),
         (
-            r#"[ "$1" = login ] && ! grep -q animations "$CODEX_HOME/config.toml" && exit 0"#,
+            r#"[ "$1" = login ] && ! grep -q animations "$HOME/.codex/config.toml" && exit 0"#,
             1,
             "holds by default, but broken with --stock",
         ),
