@@ -7,6 +7,7 @@ mod deploy;
 mod doctor;
 mod home;
 mod hooks;
+mod interfaces;
 mod keys;
 mod login;
 mod outside;
@@ -29,6 +30,7 @@ pub static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/facts");
 /// Every other check for Claude Code.
 pub fn spikes() -> Vec<Spike> {
     let groups = [
+        interfaces::spikes,
         attribution::spikes,
         context::spikes,
         doctor::spikes,

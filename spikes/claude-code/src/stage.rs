@@ -13,7 +13,7 @@ use pinspike_spikes_common::rollout::Tools;
 
 use crate::client::ClaudeCodeClient;
 use crate::screen::{ALLOW_TOOLS, ASK};
-use crate::{attribution, deploy, home, hooks, login, screen, spawn, transcript, trust, usage};
+use crate::{attribution, deploy, home, hooks, interfaces, login, screen, spawn, transcript, trust, usage};
 
 /// Left on by `--stock`. Each only costs time or requests.
 const QUIET: [(&str, &str); 4] = [
@@ -79,6 +79,7 @@ impl Stage for ClaudeCodeStage {
             })
             .with(&Trust { grant: home::trust })
             .with(&trust::TRUST_FILE)
+            .with(&interfaces::INTERFACES)
             .with(&login::LOGIN)
             .with(&hooks::HOOKS)
             .with(&deploy::DEPLOYABLE)

@@ -9,6 +9,7 @@ mod config;
 mod daemon;
 mod deploy;
 mod hooks;
+mod interfaces;
 mod keys;
 mod login;
 mod model;
@@ -35,6 +36,7 @@ pub static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/facts");
 /// Every other check for Codex. Those that spend longest waiting come first, so that a run ends sooner.
 pub fn spikes() -> Vec<Spike> {
     let groups = [
+        interfaces::spikes,
         keys::spikes,
         daemon::spikes,
         rollout::spikes,

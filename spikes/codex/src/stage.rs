@@ -13,7 +13,9 @@ use pinspike_spikes_common::context::Instructions;
 use pinspike_spikes_common::rollout::Tools;
 
 use crate::client::{self, CodexClient};
-use crate::{attribution, bypass, config, deploy, hooks, login, rollout, screen, spawn, trust, usage};
+use crate::{
+    attribution, bypass, config, deploy, hooks, interfaces, login, rollout, screen, spawn, trust, usage,
+};
 
 static SDKS: Sdks = Sdks {
     bundled: &[
@@ -80,6 +82,7 @@ impl Stage for CodexStage {
             .with(&SDKS)
             .with(&Trust { grant: config::trust })
             .with(&trust::TRUST_FILE)
+            .with(&interfaces::INTERFACES)
             .with(&login::LOGIN)
             .with(&hooks::HOOKS)
             .with(&deploy::DEPLOYABLE)
