@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Installs what ci/gate.sh needs beyond Rust, git, Node.js and Python: the linters, into
-# target/tools, and Debian's Chromium if there is no browser.
+# target/tools, and Debian's Chromium and jq if they are missing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/target/tools
 
-if ! command -v chromium > /dev/null; then
+if ! command -v chromium > /dev/null || ! command -v jq > /dev/null; then
   apt-get update -qq
-  apt-get install -y -qq chromium > /dev/null
+  apt-get install -y -qq chromium jq > /dev/null
 fi
 if [ ! -x "$tools/conda/bin/actionlint" ]; then
   conda=$(command -v micromamba || command -v conda)

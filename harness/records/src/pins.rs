@@ -16,7 +16,7 @@ use crate::format::Format;
 /// Digests by platform.
 pub type Digests = BTreeMap<String, String>;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pins {
     #[serde(rename = "format")]

@@ -60,12 +60,22 @@ impl Store {
         }
     }
 
-    pub fn open_built_in(&self, about: &About) -> Result<Record> {
+    /// What a new record starts from: the built-in one or, for a CLI that has none, nothing.
+    pub fn open_to_start(&self, about: &About) -> Result<Record> {
+        match self.built_in(about) {
+            Some(source) => self.load(about, source),
+            None => {
+                Record::load(about, Source::Folder(self.destination(&about.provider)), Pins::default(), None)
+            }
+        }
+    }
+
+    fn open_built_in(&self, about: &About) -> Result<Record> {
         let missing = || {
             Error::invalid(
                 self.destination(&about.provider).join(PINS),
                 None,
-                "there is no such file; write one",
+                format!("there is no such file; `pinspike init {}@RELEASE` writes one", about.provider),
             )
         };
         self.load(about, self.built_in(about).ok_or_else(missing)?)

@@ -90,11 +90,7 @@ impl<'a> Runner<'a> {
 
     /// For a command that writes the record.
     pub(crate) fn open_to_write(&self, row: Registration) -> Result<Suite> {
-        if self.options.binary.is_some() && !self.store.was_given() {
-            return Err(Failure::usage(
-                "--bin needs a --records folder of its own here, since that binary is not a checked download",
-            ));
-        }
+        self.ensure_own_records()?;
         let suite =
             self.open_with(row, spike_files::of_project(self.table, row)?, Store::open_for_writing)?;
         match suite.record.other_platform() {

@@ -54,7 +54,7 @@ fn each_has_a_guarantee(proofs: &[Check], description: &Description) -> Result<V
         demand(proved, format!("`{operation}` is declared, and no guarantee calls it"))?;
         let can_run =
             |check: &&Check| check.operations.iter().all(|other| description.operations.contains(other));
-        let tried = proofs.iter().filter(can_run).any(|check| check.operations.contains(&called));
+        let tried = proofs.iter().filter(can_run).any(|check| check.operations.contains(&operation));
         demand(
             tried,
             format!("`{operation}` is declared, and every check on it needs an operation that is not"),

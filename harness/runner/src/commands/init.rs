@@ -26,7 +26,7 @@ pub fn init(runner: &Runner, targets: &[Target], select_facts: bool) -> Result<I
     let (mut plan, mut init) = (Plan::default(), Init::default());
     let open = |row| {
         Suite::new(row, spike_files::of_project(runner.table, row)?, |about| {
-            runner.store.open_built_in(about)
+            runner.store.open_to_start(about)
         })
     };
     for Subjects { suite, releases } in subjects(runner, targets, open)? {
@@ -35,6 +35,12 @@ pub fn init(runner: &Runner, targets: &[Target], select_facts: bool) -> Result<I
             return Err(Failure::usage(format!(
                 "{} already has a record; edit its {PINS}, or use `pinspike repin`",
                 folder.display()
+            )));
+        }
+        if releases.is_empty() {
+            return Err(Failure::usage(format!(
+                "{0} has no pins yet; name a release, as in {0}@latest",
+                record.id()
             )));
         }
         let mut checks = selected(runner, &suite);
