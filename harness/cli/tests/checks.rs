@@ -66,7 +66,7 @@ fn verdict(run: &Run, check: &str) -> Result<Completion, Failed> {
 
 /// A project's records may be behind its pinspike, but ours may not.
 fn is_current(record: &Record) -> Result<(), Failed> {
-    if record.changed_page(&pinspike_render::compat(record))?.is_some() {
+    if record.changed_page(&pinspike_render::compat(record)?)?.is_some() {
         return Err("compat.md is stale; run `pinspike record`".into());
     }
     let mut recorded = record.releases.values().flat_map(|file| file.checks.keys());

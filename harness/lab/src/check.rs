@@ -3,7 +3,7 @@
 use pinspike_contract::Operation;
 use serde::{Deserialize, Serialize};
 
-use crate::CheckId;
+use crate::{CheckId, ItemKind, Words};
 
 /// What a check is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,8 +48,10 @@ pub struct Check {
     pub upgrade: bool,
     /// Whether it means nothing without namespaces.
     pub sealed_only: bool,
-    /// Whether the value is a set of words, best shown as what came and went.
+    /// Whether the value stands for a set of items, best shown as what came and went.
     pub inventory: bool,
+    /// How to read that set, if the value is its words.
+    pub words: Option<Words>,
 }
 
 /// What integrators commonly say of a fact.
@@ -90,6 +92,7 @@ impl Check {
             upgrade: false,
             sealed_only: false,
             inventory: false,
+            words: None,
         }
     }
 
@@ -121,8 +124,14 @@ impl Check {
         Self { upgrade: true, ..self }
     }
 
+    /// It is answered with [`crate::Observation::listing`].
     pub fn inventory(self) -> Self {
         Self { inventory: true, ..self }
+    }
+
+    /// It is answered with [`crate::Observation::words`].
+    pub fn words(self, owner: &str, kind: ItemKind) -> Self {
+        Self { words: Some(Words { owner: owner.to_owned(), kind }), ..self.inventory() }
     }
 
     /// The operations without which it cannot run. A fact needs none.

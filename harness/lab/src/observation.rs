@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use pinspike_kit::text::clip;
 use serde::{Deserialize, Serialize};
 
+use crate::Inventory;
+
 /// How a check came out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
@@ -46,6 +48,8 @@ pub struct Note {
 pub struct Observation {
     pub outcome: Outcome,
     pub notes: Vec<Note>,
+    /// The items that the value stands for.
+    pub inventory: Option<Inventory>,
 }
 
 impl Observation {
@@ -60,8 +64,14 @@ impl Observation {
         NeedsControl { observation: Self::seen(if happened { yes } else { no }), yes, no }
     }
 
-    /// A fact whose value is a set of words.
-    pub fn inventory(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    /// An inventory. Only what came and went is stored, so it may be large.
+    pub fn listing(inventory: Inventory) -> Self {
+        let seen = Self::seen(inventory.value());
+        Self { inventory: Some(inventory), ..seen }
+    }
+
+    /// A small inventory, whose value is its words.
+    pub fn words(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let words: std::collections::BTreeSet<String> = words.into_iter().map(Into::into).collect();
         Self::seen(Vec::from_iter(words).join(" "))
     }
@@ -76,7 +86,7 @@ impl Observation {
     }
 
     pub fn of(outcome: Outcome) -> Self {
-        Self { outcome, notes: Vec::new() }
+        Self { outcome, notes: Vec::new(), inventory: None }
     }
 
     /// Adds a short excerpt, such as a line of the screen. Never a vendor's prompt.

@@ -98,7 +98,11 @@ impl Lab<'_> {
     fn answer(&self, id: &str, look: impl FnOnce(Kind) -> Observation) {
         let Some((id, kind)) = self.unanswered.borrow_mut().remove_entry(id) else { return };
         let mut seen = look(kind);
-        if let Outcome::Value(value) = &mut seen.outcome {
+        if let Some(inventory) = seen.inventory.take() {
+            let steady =
+                self.normalise(&String::from(inventory)).try_into().expect("only paths are replaced");
+            seen = Observation { notes: seen.notes, ..Observation::listing(steady) };
+        } else if let Outcome::Value(value) = &mut seen.outcome {
             *value = self.normalise(value);
         }
         seen.notes.iter_mut().for_each(|note| note.text = self.normalise(&note.text));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pinspike_contract::Recipe;
-use pinspike_lab::{Belief, CheckId, Kind};
+use pinspike_lab::{Belief, CheckId, Kind, Words};
 use serde::{Deserialize, Serialize};
 
 use crate::format::Format;
@@ -34,9 +34,11 @@ pub struct CheckInfo {
     /// The source that rests on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub relied_on: Vec<String>,
-    /// Whether its value is a set of words.
+    /// Whether its value stands for a set of items.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub inventory: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words: Option<Words>,
     /// The fingerprint of its steps, if it is a `.spike` file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steps: Option<String>,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub const PINS: &str = "pins.toml";
 pub const RELEASES: &str = "releases";
 pub const FIXTURES: &str = "fixtures";
+pub const INVENTORIES: &str = "inventories";
 pub const PUBLISHED: &str = "published.json";
 pub const ABOUT: &str = "checks.json";
 pub const COMPAT: &str = "compat.md";

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use pinspike_contract::{Error, Result};
-use pinspike_lab::Fixtures;
+use pinspike_lab::{Fixtures, Inventory};
 use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::format::{ABOUT, COMPAT, FIXTURES, Format, PINS, PUBLISHED, RELEASES, parse_json};
-use crate::{About, CheckInfo, Entry, Pins, ReleaseFile, Selection, Source, page_stamp};
+use crate::inventories::Inventories;
+use crate::{About, CheckInfo, Entry, Finding, Pins, ReleaseFile, Selection, Source, page_stamp};
 
 /// `published.json`: the registry's stable releases when a range was last recorded. With it, the
 /// record knows its own gaps without asking.
@@ -36,6 +37,7 @@ pub struct Record {
     /// The checks that `pins.toml` says are relied on.
     pub scope: Selection,
     pub(crate) built_in: Option<Source>,
+    pub(crate) inventories: Inventories,
     /// Read only once a value is missing from `releases`.
     built_in_releases: OnceLock<Releases>,
 }
@@ -71,6 +73,7 @@ impl Record {
             .map_err(|mistake| Error::invalid(source.path(PINS), None, mistake))?;
         let published = read_json(&source, PUBLISHED)?;
         Ok(Self {
+            inventories: Inventories::new([source.clone()].into_iter().chain(built_in.clone()).collect()),
             source,
             pins,
             releases,
@@ -135,6 +138,27 @@ impl Record {
         let own = BTreeSet::from_iter(self.releases.keys().chain(self.pins.releases.keys()));
         let (below, above): (Vec<_>, Vec<_>) = own.into_iter().partition(|own| *own <= release);
         below.into_iter().rev().chain(above).find_map(|own| Some((own, self.known(own, check)?)))
+    }
+
+    /// The items that a value stands for, if it is an inventory's.
+    pub fn inventory(&self, check: &CheckInfo, entry: &Entry) -> Result<Option<Inventory>> {
+        match (&entry.inventory, &check.words, Inventory::digest_in(&entry.value)) {
+            (Some(measured), ..) => Ok(Some(measured.clone())),
+            (_, Some(words), _) => Ok(Some(words.read(&entry.value))),
+            (.., Some(digest)) if check.inventory => self.inventories.get(&check.id, digest).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// How two values of a check differ.
+    pub fn findings(&self, check: &CheckInfo, from: &Entry, to: &Entry) -> Result<Vec<Finding>> {
+        if from.value == to.value {
+            return Ok(Vec::new());
+        }
+        Ok(match self.inventory(check, from)?.zip(self.inventory(check, to)?) {
+            Some((before, after)) => Finding::in_inventory(&check.id, &before, &after),
+            None => vec![Finding::behaviour(check, from, to)],
+        })
     }
 
     /// A check's values over the releases that have one.

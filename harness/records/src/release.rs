@@ -5,7 +5,7 @@ use std::path::Path;
 
 use pinspike_contract::Error;
 use pinspike_kit::text::clip;
-use pinspike_lab::{Observation, Outcome};
+use pinspike_lab::{Inventory, Observation, Outcome};
 use pinspike_rig::releases::Platform;
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ pub struct ReleaseFile {
     pub unmeasured: BTreeMap<String, String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub value: String,
     /// Short lines, each `label: text`.
@@ -42,6 +42,9 @@ pub struct Entry {
     /// The fingerprint of the project's `.spike` file that measured it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steps: Option<String>,
+    /// The items that the value stands for, if they were measured in this run.
+    #[serde(skip)]
+    pub inventory: Option<Inventory>,
 }
 
 impl Entry {
@@ -54,7 +57,12 @@ impl Entry {
             Outcome::Absent => NOT_APPLICABLE,
             Outcome::Unsealed | Outcome::Unmeasured => return None,
         };
-        Some(Self { value: value.to_owned(), excerpt: excerpt(seen), steps: None })
+        Some(Self {
+            value: value.to_owned(),
+            excerpt: excerpt(seen),
+            steps: None,
+            inventory: seen.inventory.clone(),
+        })
     }
 }
 
@@ -139,7 +147,7 @@ mod tests {
         assert_eq!(file, first);
 
         file.merge(&fact("a"), &Observation::seen("absent"));
-        assert_eq!(file.checks["a"], Entry { value: "absent".into(), excerpt: Vec::new(), steps: None });
+        assert_eq!(file.checks["a"], Entry { value: "absent".into(), ..Entry::default() });
     }
 
     #[test]

@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use include_dir::Dir;
 use pinspike_contract::{Error, Result};
 use pinspike_kit::edit::files::{self, Access, Plan};
-use pinspike_lab::Fixtures;
+use pinspike_lab::{Fixtures, Inventory};
 use semver::Version;
 
-use crate::format::{ABOUT, COMPAT, FIXTURES, PINS, PUBLISHED, RELEASES, json_text, release_path};
-use crate::{About, Pins, Record, Source, page_stamp};
+use crate::format::{
+    ABOUT, COMPAT, FIXTURES, INVENTORIES, PINS, PUBLISHED, RELEASES, json_text, release_path,
+};
+use crate::{About, Pins, Record, Source, inventories, page_stamp};
 
 const DEFAULT_FOLDER: &str = "records";
 
@@ -114,7 +116,7 @@ impl Store {
     pub fn update(
         &self,
         about: &About,
-        render: impl Fn(&Record) -> String,
+        render: impl Fn(&Record) -> Result<String>,
         change: impl FnOnce(&mut Record, &mut FixtureChanges) -> Result<()>,
     ) -> Result<Vec<PathBuf>> {
         let folder = self.destination(&about.provider);
@@ -129,6 +131,9 @@ impl Store {
         // A new record's pins go first, to make it one. Changed pins wait for what they refer to.
         if !has_record(&folder) {
             write(PINS.into(), record.pins.text.clone())?;
+        }
+        for (name, text) in new_inventories(&record)? {
+            write(name, text)?;
         }
         for (release, file) in
             record.releases.iter().filter(|(release, file)| before.releases.get(release) != Some(file))
@@ -154,14 +159,48 @@ impl Store {
         if record.source.read(ABOUT)?.is_none_or(|stored| !page_stamp::is_same(&stored, &json_text(&shown))) {
             write(ABOUT.into(), json_text(&shown))?;
         }
-        if let Some(page) = record.changed_page(&render(&record))? {
+        if let Some(page) = record.changed_page(&render(&record)?)? {
             write(COMPAT.into(), page)?;
         }
         let changed = plan.apply()?;
         for (release, _) in fixtures.iter().filter(|(_, kept)| kept.is_none()) {
             let _ = fs::remove_dir_all(folder.join(FIXTURES).join(release.to_string()));
         }
+        if record.releases != before.releases {
+            forget_unused_inventories(&record);
+        }
         Ok(changed)
+    }
+}
+
+/// The files for the inventories that the record's folder lacks. Each builds on the one before it,
+/// and never on a built-in one, which another pinspike may not have.
+fn new_inventories(record: &Record) -> Result<BTreeMap<PathBuf, String>> {
+    let mut files = BTreeMap::new();
+    for check in record.shown().filter(|check| check.inventory) {
+        let mut previous = None;
+        for entry in record.releases.values().filter_map(|file| file.entry(check)) {
+            let Some(digest) = Inventory::digest_in(&entry.value) else { continue };
+            let name = inventories::path(&check.id, digest);
+            if !files.contains_key(&name) && !record.source.path(&name).exists() {
+                let base = previous.map(|entry| record.inventory(check, entry)).transpose()?.flatten();
+                let inventory = record.inventory(check, entry)?.expect("its value has a digest");
+                files.insert(name, inventories::text(&inventory, base.as_ref()));
+            }
+            previous = Some(entry);
+        }
+    }
+    Ok(files)
+}
+
+/// Removes the files of values that have been replaced or pruned.
+fn forget_unused_inventories(record: &Record) {
+    for check in record.source.list(INVENTORIES).unwrap_or_default() {
+        let values = record.releases.values().filter_map(|file| file.checks.get(&check));
+        let digests = Vec::from_iter(values.filter_map(|entry| Inventory::digest_in(&entry.value)));
+        for path in record.inventories.unused(&check, &digests).unwrap_or_default() {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use pinspike_lab::{Kind, Note, Observation, Outcome};
 use semver::Version;
 use serde::Serialize;
 
-use crate::{CheckInfo, Entry, HOLDS, NOT_APPLICABLE, Record};
+use crate::{CheckInfo, Entry, Finding, HOLDS, NOT_APPLICABLE, Record};
 
 /// How a command ends, in the order in which one outranks another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,8 +110,12 @@ pub struct Verdict {
     /// The folder of full evidence.
     pub evidence: Option<PathBuf>,
     pub seconds: f64,
+    /// What differs from the value on record.
+    pub findings: Vec<Finding>,
     #[serde(skip)]
     pub inventory: bool,
+    #[serde(skip)]
+    pub by_adapter: bool,
 }
 
 /// The records say what the linked provider does, so an adapter is held to the demand alone.
@@ -138,11 +142,16 @@ impl Verdict {
         measured: &Measurement,
         by_adapter: bool,
     ) -> Self {
-        let (compared_with, recorded) = record
-            .baseline(compare_as, check)
-            .map(|(release, entry)| (release.clone(), entry.value.clone()))
-            .unzip();
-        let value = Entry::of(&measured.observation).map(|entry| entry.value);
+        let (baseline, entry) = (record.baseline(compare_as, check), Entry::of(&measured.observation));
+        let mut notes = measured.observation.notes.clone();
+        let findings = baseline.zip(entry.as_ref()).map(|((_, from), to)| record.findings(check, from, to));
+        let findings = findings.transpose().unwrap_or_else(|error| {
+            notes.push(Note { label: "on record".into(), text: error.to_string() });
+            None
+        });
+        let (compared_with, recorded) =
+            baseline.map(|(release, entry)| (release.clone(), entry.value.clone())).unzip();
+        let value = entry.map(|entry| entry.value);
         let stood_in = by_adapter && check.kind != Kind::Fact;
         Self {
             provider: record.id().to_owned(),
@@ -154,11 +163,13 @@ impl Verdict {
             value,
             recorded,
             compared_with,
-            notes: measured.observation.notes.clone(),
+            notes,
+            findings: findings.unwrap_or_default(),
             relied_on: if by_adapter { Vec::new() } else { check.relied_on.clone() },
             evidence: measured.evidence.clone(),
             seconds: measured.time.as_millis() as f64 / 1000.0,
             inventory: check.inventory,
+            by_adapter,
         }
     }
 

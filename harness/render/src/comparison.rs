@@ -1,98 +1,21 @@
-//! What `diff`, `bisect` and `repin` print.
+//! What `bisect` and `repin` print.
 
 use std::fmt::Write;
 
 use pinspike_kit::text::printable;
 use semver::Version;
 
-use crate::human::{attention, heading, labelled};
+use crate::findings::lines;
+use crate::human::{attention, labelled};
 use crate::markdown::markdown;
 use crate::markup::{code, code_block, excerpt_line, head, prose, row};
-use crate::phrases::{BOLD, change, isolation, list, tally};
+use crate::phrases::{BOLD, isolation, list, tally};
+use pinspike_records::Repin;
 use pinspike_records::bisect::{Bisection, Subject};
-use pinspike_records::{Diff, Repin, Status};
 
 fn excerpt_cell(value: &str, excerpt: &[String]) -> String {
     Vec::from_iter([code(value)].into_iter().chain(excerpt.iter().map(|line| excerpt_line(line))))
         .join("<br>")
-}
-
-fn totals(diff: &Diff) -> String {
-    let gaps = if diff.unmeasured.is_empty() {
-        String::new()
-    } else {
-        format!(", {} unmeasured", diff.unmeasured.len())
-    };
-    format!("{} changed, {} the same{gaps}", diff.changes.len(), diff.same)
-}
-
-pub fn diff(diff: &Diff) -> String {
-    let Diff { provider, from_release: from, to_release: to, .. } = diff;
-    let mut text = String::new();
-    for found in &diff.changes {
-        text += &heading(Status::Changed, &found.check, &format!("{provider} {from} → {to}"));
-        let mut lines = format!("  {}\n", change(&found.from, &found.to, found.inventory));
-        if !found.inventory {
-            for (release, excerpt) in [(from, &found.from_excerpt), (to, &found.to_excerpt)]
-                .into_iter()
-                .filter(|(_, excerpt)| !excerpt.is_empty())
-            {
-                lines += &labelled(&release.to_string(), &excerpt.join("\n"));
-            }
-            lines.extend(found.relied_on.iter().map(|source| labelled("relied on", source)));
-            lines += &labelled(
-                "find when",
-                &format!("pinspike bisect {provider} {} {} {}", &found.check, from.min(to), from.max(to)),
-            );
-        }
-        let _ = writeln!(text, "{}", printable(&lines));
-    }
-    for gaps in diff
-        .unmeasured
-        .chunk_by(|left, right| (&left.release, &left.reason) == (&right.release, &right.reason))
-    {
-        text += &heading(
-            Status::Unmeasured,
-            &list(gaps.iter().map(|gap| &gap.check)),
-            &format!("{provider} {}", gaps[0].release),
-        );
-        let _ = writeln!(text, "  {}\n", printable(&gaps[0].reason));
-    }
-    text + &format!("{BOLD}{provider} {from} → {to}: {}{BOLD:#}\n", totals(diff))
-}
-
-pub fn diff_markdown(diff: &Diff) -> String {
-    let Diff { provider, from_release: from, to_release: to, .. } = diff;
-    let mut text = format!("## {provider} {from} → {to}: {}\n", totals(diff));
-    let (inventories, plain): (Vec<_>, Vec<_>) = diff.changes.iter().partition(|found| found.inventory);
-    if !plain.is_empty() {
-        let _ = write!(text, "\n{}", head(&["check", &from.to_string(), &to.to_string(), "relied on by"]));
-    }
-    for found in plain {
-        let (check, sources) = (
-            format!("{}<br>{}", code(&found.check), prose(&found.question)),
-            found.relied_on.iter().map(|source| code(source)),
-        );
-        text += &row([
-            check,
-            excerpt_cell(&found.from, &found.from_excerpt),
-            excerpt_cell(&found.to, &found.to_excerpt),
-            list(sources),
-        ]);
-    }
-    if !inventories.is_empty() {
-        text += "\n### What came (+) and went (-)\n\n";
-        text.extend(inventories.iter().map(|found| {
-            format!("- {}: {}\n", code(&found.check), code(&change(&found.from, &found.to, true)))
-        }));
-    }
-    if !diff.unmeasured.is_empty() {
-        text += "\n### Not measured\n\n";
-        text.extend(diff.unmeasured.iter().map(|gap| {
-            format!("- {} on {}; {}\n", code(&gap.check), gap.release, excerpt_line(&gap.reason))
-        }));
-    }
-    text
 }
 
 /// Markdown that also reads well in a terminal, to paste into an issue as it is.
@@ -105,8 +28,15 @@ pub fn bisection(found: &Bisection) -> String {
     let places = list(found.boundaries.iter().map(|boundary| &boundary.first_after));
     let mut text = format!("### {provider}: {} changes at {places}\n\n{}\n", code(check), prose(question));
     for boundary in &found.boundaries {
-        let values = code(&change(&boundary.from, &boundary.to, *inventory));
-        let _ = writeln!(text, "\n**{} → {}**: {values}\n", boundary.last_before, boundary.first_after);
+        let values = if *inventory {
+            String::new()
+        } else {
+            format!(": {}", code(&format!("{} → {}", boundary.from, boundary.to)))
+        };
+        let _ = writeln!(text, "\n**{} → {}**{values}\n", boundary.last_before, boundary.first_after);
+        text.extend(
+            lines(&boundary.findings, true).0.iter().map(|line| format!("- {}\n", line.markdown(None))),
+        );
         let cite = |release: &Version, excerpt: &[String]| {
             String::from_iter(excerpt.iter().map(|line| format!("- {release}, {}\n", excerpt_line(line))))
         };

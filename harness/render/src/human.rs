@@ -7,8 +7,12 @@ use anstyle::{AnsiColor, Style};
 use pinspike_kit::text::{clip, printable};
 use pinspike_lab::Kind;
 
-use crate::phrases::{BOLD, brief, change, isolation, rerun, tally};
+use crate::findings::{lines, summary};
+use crate::phrases::{BOLD, brief, isolation, rerun, tally};
 use pinspike_records::{Run, Status, Verdict};
+
+/// A longer run lists only the checks that need attention.
+const MAX_CHECKS_LISTED: usize = 12;
 
 fn style(status: Status) -> Style {
     match status {
@@ -20,7 +24,7 @@ fn style(status: Status) -> Style {
     }
 }
 
-/// A line for each check, then what needs attention, then the totals.
+/// The checks, then what needs attention, then the totals.
 pub fn human(run: &Run) -> String {
     let mut text = String::new();
     for verdicts in run.results.chunk_by(|left, right| left.provider == right.provider) {
@@ -77,6 +81,10 @@ fn overview(text: &mut String, verdicts: &[Verdict]) {
     verdicts
         .iter()
         .for_each(|verdict| by_check.entry((verdict.kind, &verdict.check)).or_default().push(verdict));
+    if by_check.len() > MAX_CHECKS_LISTED {
+        by_check.retain(|_, row| row.iter().any(|verdict| verdict.status > Status::Ok));
+    }
+    let is_empty = by_check.is_empty();
     let width = by_check.keys().map(|(_, check)| check.len()).max().unwrap_or(0);
     for ((_, check), mut row) in by_check {
         let worst = row.iter().map(|verdict| verdict.status).max().unwrap_or(Status::Ok);
@@ -98,7 +106,7 @@ fn overview(text: &mut String, verdicts: &[Verdict]) {
             printable(&values)
         );
     }
-    text.push('\n');
+    text.push_str(if is_empty { "" } else { "\n" });
 }
 
 /// A block for each verdict that is changed, broken or unmeasured.
@@ -136,8 +144,14 @@ pub(super) fn attention(text: &mut String, run: &Run) {
 pub fn explain(verdict: &Verdict, accepted: bool) -> String {
     let Verdict { provider, release, check, .. } = verdict;
     let mut text = match (&verdict.recorded, &verdict.value) {
+        _ if verdict.inventory && !verdict.findings.is_empty() => {
+            let listed =
+                lines(&verdict.findings, false).0.into_iter().map(|line| format!("  {}\n", line.plain()));
+            format!("  {}\n{}", summary(&verdict.findings), String::from_iter(listed))
+        }
         (Some(from), Some(to)) if verdict.status == Status::Changed => {
-            format!("  {}\n", change(from, to, verdict.inventory))
+            let question = verdict.findings.iter().map(|finding| format!("  {}\n", finding.name));
+            format!("{}  {from} → {to}\n", String::from_iter(question))
         }
         (None, Some(to)) if verdict.status == Status::New => format!("  {to}, with no value on record\n"),
         _ => String::new(),
@@ -161,7 +175,7 @@ pub fn explain(verdict: &Verdict, accepted: bool) -> String {
         (Status::Changed | Status::New, _) => {
             line("accept", &format!("pinspike record {provider}@{release}"))
         }
-        _ if verdict.evidence.is_some() && !verdict.relied_on.is_empty() => {
+        _ if verdict.evidence.is_some() && !verdict.by_adapter => {
             line("run again", &rerun(provider, Some(release), check))
         }
         _ => {}

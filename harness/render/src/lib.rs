@@ -2,6 +2,8 @@
 
 mod comparison;
 mod compat;
+mod diff;
+mod findings;
 mod human;
 mod junit;
 mod listing;
@@ -10,8 +12,9 @@ mod markup;
 mod phrases;
 mod report;
 
-pub use comparison::{bisection, diff, diff_markdown, repin, repin_markdown};
+pub use comparison::{bisection, repin, repin_markdown};
 pub use compat::compat;
+pub use diff::{diff, diff_markdown};
 pub use human::{explain, human, tried};
 pub use junit::junit;
 pub use listing::{listing, listing_markdown};

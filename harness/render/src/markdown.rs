@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use crate::findings::{lines, summary};
 use crate::markup::{code, excerpt_line, head, row};
-use crate::phrases::{brief, change, isolation, tally};
+use crate::phrases::{brief, isolation, tally};
 use pinspike_records::{Run, Status};
 
 /// A run's results, with what needs attention first and the rest folded away.
@@ -28,7 +29,14 @@ pub fn markdown(run: &Run) -> String {
         text += &head(&["status", "check", "release", "value", "evidence"]);
         for verdict in verdicts {
             let value = match (&verdict.recorded, &verdict.value) {
-                (Some(from), Some(to)) if from != to => code(&change(from, to, verdict.inventory)),
+                _ if verdict.inventory && !verdict.findings.is_empty() => {
+                    let listed = lines(&verdict.findings, false)
+                        .0
+                        .into_iter()
+                        .map(|line| format!("<br>{}", line.markdown(None)));
+                    summary(&verdict.findings) + &String::from_iter(listed)
+                }
+                (Some(from), Some(to)) if from != to => code(&format!("{from} → {to}")),
                 (_, Some(value)) => code(&brief(value, verdict.inventory)),
                 (_, None) => String::new(),
             };

@@ -1,8 +1,9 @@
 //! Short phrases that several outputs share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use pinspike_records::{Run, Verdict};
+use pinspike_lab::Inventory;
+use pinspike_records::{NOT_APPLICABLE, Run, Verdict};
 use pinspike_rig::room::Isolation;
 use semver::Version;
 
@@ -24,21 +25,25 @@ pub fn isolation(run: &Run) -> &'static str {
     }
 }
 
-/// What came and went between two values of an inventory: `+new -old`.
-pub fn came_and_went(from: &str, to: &str) -> String {
-    let [from, to] = [from, to].map(|value| BTreeSet::from_iter(value.split_whitespace()));
-    let came = to.difference(&from).map(|word| format!("+{word}"));
-    Vec::from_iter(came.chain(from.difference(&to).map(|word| format!("-{word}")))).join(" ")
-}
-
-/// A change of value in one line.
-pub fn change(from: &str, to: &str, inventory: bool) -> String {
-    if inventory { came_and_went(from, to) } else { format!("{from} → {to}") }
-}
-
 /// A value short enough for a table.
 pub fn brief(value: &str, inventory: bool) -> String {
-    if inventory { format!("{} entries", value.split_whitespace().count()) } else { value.to_owned() }
+    match value.split_once(", ").filter(|_| Inventory::digest_in(value).is_some()) {
+        Some((size, _)) => size.to_owned(),
+        None if inventory && value != NOT_APPLICABLE => {
+            format!("{} entries", value.split_whitespace().count())
+        }
+        None => value.to_owned(),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A list of at most `most` items, and how many more there are.
+pub fn some_of(items: impl ExactSizeIterator<Item = impl ToString>, most: usize) -> String {
+    let more = items.len().saturating_sub(most);
+    list(items.take(most)) + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
 /// The command that runs one check again.

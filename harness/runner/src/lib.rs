@@ -14,6 +14,7 @@ mod progress;
 mod results;
 mod rooms;
 mod runner;
+mod scan;
 mod schedule;
 mod spike_files;
 mod subjects;

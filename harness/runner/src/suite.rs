@@ -1,7 +1,7 @@
 //! One CLI's checks, and its record.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pinspike_contract::Error;
 use pinspike_lab::spike_file::SpikeFile;
@@ -30,14 +30,17 @@ impl Suite {
         open: impl FnOnce(&About) -> Result<Record, Error>,
     ) -> Result<Self> {
         let offered = row.provider.describe().operations;
-        let describe = |check: &Check, steps, built_in, file: Option<PathBuf>| CheckInfo {
+        let in_checkout = Path::new("spikes/common/Cargo.toml").exists();
+        let describe = |check: &Check, steps, built_in: bool, file: Option<PathBuf>| CheckInfo {
             id: check.id.clone(),
             kind: check.kind,
             question: check.question.clone(),
             why: check.why.clone(),
             belief: check.belief.clone(),
-            relied_on: row.relied_on(check, &offered),
+            // Our own source means nothing outside our checkout.
+            relied_on: if built_in && !in_checkout { Vec::new() } else { row.relied_on(check, &offered) },
             inventory: check.inventory,
+            words: check.words.clone(),
             steps,
             built_in,
             file,

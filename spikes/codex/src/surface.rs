@@ -1,27 +1,33 @@
 //! Inventories of what a release offers, so that a diff finds what nobody thought to ask about.
 
 use anyhow::{Result, ensure};
-use pinspike_lab::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, ItemKind, Lab, Observation, Spike};
 use pinspike_rig::model::Step;
 use serde_json::Value;
 
 use crate::rollout;
 
 pub fn spikes() -> Vec<Spike> {
-    let inventory = |id, question, why| Check::fact(id, question).why(why).inventory();
+    let inventory = |id, owner, kind, question, why| Check::fact(id, question).why(why).words(owner, kind);
     let help = [
         inventory(
             "surface.subcommands",
+            "codex",
+            ItemKind::Subcommand,
             "Which subcommands does `--help` list?",
             "A subcommand that is gone is read as a prompt, and a new one takes a word that was a prompt.",
         ),
         inventory(
             "surface.flags",
+            "codex",
+            ItemKind::Flag,
             "Which flags do `--help` and `exec --help` list?",
             "A flag that is gone stops the launch.",
         ),
         inventory(
             "surface.features",
+            "features",
+            ItemKind::Setting,
             "Which feature switches are there, and which are on by default?",
             "A switch that flips is often the first sign of a change in behaviour.",
         ),
@@ -29,11 +35,15 @@ pub fn spikes() -> Vec<Spike> {
     let turn = [
         inventory(
             "surface.record-types",
+            "rollout",
+            ItemKind::Message,
             "Which record types does a turn with a tool call write?",
             "Readers and meters skip a new type in silence.",
         ),
         inventory(
             "surface.turn-defaults",
+            "turn_context",
+            ItemKind::SentField,
             "What does `turn_context` hold for an `exec` with no options?",
             "These are the settings that a wrapper gets without asking.",
         ),
@@ -45,7 +55,7 @@ pub fn spikes() -> Vec<Spike> {
 fn listing(entries: Vec<String>, landmark: &str) -> Result<Observation> {
     let readable = entries.iter().any(|entry| entry.starts_with(landmark));
     ensure!(readable, "the list cannot be read: {landmark} is not among {entries:?}");
-    Ok(Observation::inventory(entries))
+    Ok(Observation::words(entries))
 }
 
 fn from_help(lab: &Lab) -> Result<()> {

@@ -19,6 +19,12 @@ pub struct Diff {
     from: ReleaseName,
     /// The release to compare it with
     to: ReleaseName,
+    /// Find where the source in this folder uses what changed
+    #[arg(long, value_name = "DIR")]
+    scan: Option<PathBuf>,
+    /// Show every change in full, those that cannot break a host too
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -30,10 +36,14 @@ pub struct Diff {
 impl Diff {
     pub fn run(self, table: Table) -> Result<Exit> {
         let options = self.measuring.options(&self.filter)?;
-        let diff = self
-            .common
-            .with_runner(table, options, |runner| commands::diff(runner, &self.id, &self.from, &self.to))?;
-        self.common.format.present(&diff, render::diff, render::diff_markdown)?;
+        let diff = self.common.with_runner(table, options, |runner| {
+            commands::diff(runner, &self.id, &self.from, &self.to, self.scan.as_deref())
+        })?;
+        self.common.format.present(
+            &diff,
+            |diff| render::diff(diff, self.all),
+            |diff| render::diff_markdown(diff, self.all),
+        )?;
         Ok(diff.exit())
     }
 }

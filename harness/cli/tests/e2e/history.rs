@@ -15,7 +15,7 @@ fn boundary(found: &Value) -> Value {
 }
 
 #[test]
-fn diff_answers_from_the_records_with_both_excerpts() {
+fn diff_answers_from_the_records_with_what_can_break_first() {
     let options = "diff codex 0.154.0 0.177.4 --only 'rotation.*' --only surface.subcommands";
     insta::assert_snapshot!("diff", offline(options).exits(1).stdout);
     insta::assert_snapshot!(
@@ -24,7 +24,7 @@ fn diff_answers_from_the_records_with_both_excerpts() {
     );
     let change = &offline(&format!("{options} --format json")).json()["changes"][0];
     assert_eq!([&change["check"], &change["from"], &change["to"]], ["rotation.new", "rotates", "asks"]);
-    offline("diff codex 0.154.0 0.177.4 --only trust.prompt").exits(0).says("0 changed, 1 the same");
+    offline("diff codex 0.154.0 0.177.4 --only trust.prompt").exits(0).says("no change in 1 check");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn its_facts_are_recorded_compared_and_gated(root: &Path) {
         command.args(arguments.split(' ')).assert()
     };
 
-    pinspike("init toy@1.0.0 --only context --only rollout").success();
+    pinspike("init toy@1.0.0 --only context.* --only rollout.*").success();
     pinspike("record toy@1.0.0..2.0.0").success();
     let values = |release: &str| {
         let path = root.join(format!("project/records/toy/releases/{release}.json"));

@@ -223,7 +223,7 @@ impl SpikeFile {
         let case = format!("with {name}={text}");
         match control.outcome {
             Outcome::Value(measured) => seen.control(&case, word, &measured),
-            _ => Observation { outcome: Outcome::Unmeasured, notes: control.notes }
+            _ => Observation { outcome: Outcome::Unmeasured, notes: control.notes, inventory: None }
                 .citing("control", format!("this was the run {case}")),
         }
     }

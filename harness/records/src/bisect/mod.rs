@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 
 use self::search::{Probe, narrow};
-use crate::{Entry, Known, Published};
+use crate::{Entry, Finding, Known, Published};
 
 /// What is known of one question, by release.
 pub type Values = BTreeMap<Version, Known>;
@@ -53,6 +53,8 @@ pub struct Boundary {
     pub to: String,
     pub from_excerpt: Vec<String>,
     pub to_excerpt: Vec<String>,
+    /// For an inventory, what came and went.
+    pub findings: Vec<Finding>,
     /// Releases between the two that have no value, at any of which the change may have come.
     pub between: Vec<Version>,
 }
@@ -131,6 +133,7 @@ fn boundary((last_before, from): Point, (first_after, to): Point, published: &Pu
         to: to.value.clone(),
         from_excerpt: from.excerpt.clone(),
         to_excerpt: to.excerpt.clone(),
+        findings: Vec::new(),
         between: between.cloned().collect(),
     }
 }

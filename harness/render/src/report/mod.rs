@@ -13,8 +13,9 @@ use semver::Version;
 use serde::Serialize;
 
 use self::replays::{Replay, Replays};
-use crate::phrases::{between, brief, came_and_went, rerun};
-use pinspike_records::{BROKEN, CheckInfo, NOT_APPLICABLE, Record};
+use crate::findings::lines;
+use crate::phrases::{between, brief, rerun};
+use pinspike_records::{BROKEN, CheckInfo, Entry, NOT_APPLICABLE, Record};
 
 /// A provider's record, with the checks and releases to show of it.
 pub struct Sheet {
@@ -150,7 +151,7 @@ fn row<'a>(sheet: &'a Sheet, check: &CheckInfo, details: &mut Vec<Detail<'a>>, r
                 .flat_map(|release| replays.of(record.id(), release, &check.id, shown.unwrap_or_default()))
                 .collect(),
         });
-        previous = shown.or(previous);
+        previous = record.entry(first, check).or(previous);
     }
     Row {
         id: check.id.to_string(),
@@ -166,7 +167,7 @@ fn facts(
     record: &Record,
     check: &CheckInfo,
     span: &[Version],
-    previous: Option<&str>,
+    previous: Option<&Entry>,
 ) -> Vec<(String, String)> {
     let witness = span.iter().rfind(|release| record.pins.has(release)).unwrap_or(&span[0]);
     let entry = record.entry(witness, check);
@@ -174,9 +175,10 @@ fn facts(
     let mut add = |label: &str, text: String| facts.push((label.to_owned(), text));
     match previous.zip(entry) {
         Some((previous, entry)) if check.inventory => {
-            add("came and went", came_and_went(previous, &entry.value))
+            let findings = record.findings(check, previous, entry).unwrap_or_default();
+            lines(&findings, true).0.iter().for_each(|line| add("change", line.plain()));
         }
-        Some((previous, _)) => add("before", previous.to_owned()),
+        Some((previous, _)) => add("before", previous.value.clone()),
         None => {}
     }
     let gap = record.releases.get(witness).and_then(|file| file.unmeasured.get(&*check.id));

@@ -77,7 +77,7 @@ pub fn bisect_command(
             Ok(Ok(Entry {
                 value: value.to_owned(),
                 excerpt: vec![format!("exit: {}", ran.status)],
-                steps: None,
+                ..Entry::default()
             }))
         };
         match ran.status {
@@ -146,5 +146,14 @@ fn search(
         measured.push(release.clone());
         measure(&[release]).map(|mut one| one.remove(0))
     })?;
-    Ok(Bisection::new(subject, range, &known, &published, measured))
+    let inventory = suite.record.runnable().find(|info| subject.inventory && *info.id == subject.check);
+    let mut found = Bisection::new(subject, range, &known, &published, measured);
+    for boundary in found.boundaries.iter_mut().chain([&mut found.first]) {
+        if let (Some(info), Ok(from), Ok(to)) =
+            (inventory, &known[&boundary.last_before], &known[&boundary.first_after])
+        {
+            boundary.findings = suite.record.findings(info, from, to)?;
+        }
+    }
+    Ok(found)
 }

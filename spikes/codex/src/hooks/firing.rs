@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use pinspike_contract::Operation;
-use pinspike_lab::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, ItemKind, Lab, Observation, Spike};
 use pinspike_rig::model::{Request, Step};
 use pinspike_spikes_common::hooks::loggers::{logged, logger};
 use regex::Regex;
@@ -40,7 +40,7 @@ pub fn spike() -> Spike {
         Check::fact("hooks.payload-keys", "Which keys does each event's payload have?")
             .why("A hook that reads a key which has gone sees null, and usually lets the call through.")
             .informs(Operation::Hook)
-            .inventory(),
+            .words("hook payload", ItemKind::SentField),
         Check::fact("tools.read", "Is the model offered a tool for reading files?")
             .why("Without one, a hook that guards reads can never fire.")
             .relied_on("providers/codex/src/events.rs"),
@@ -108,7 +108,7 @@ fn firing(lab: &Lab) -> Result<()> {
             let keys = payload.as_object().into_iter().flat_map(|fields| fields.keys());
             keys.map(|key| format!("{}.{key}", text(payload, "hook_event_name")))
         });
-        Ok(Observation::inventory(keys))
+        Ok(Observation::words(keys))
     });
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use pinspike_contract::Operation;
-use pinspike_lab::{Check, Lab, Observation, Spike};
+use pinspike_lab::{Check, ItemKind, Lab, Observation, Spike};
 use serde_json::{Map, json};
 
 use super::setup::{self, group, matching};
@@ -32,7 +32,7 @@ pub fn spike() -> Spike {
         )
         .why("A hook on any other event is passed over without a word.")
         .relied_on("providers/codex/src/events.rs")
-        .inventory(),
+        .words("hook event", ItemKind::Value),
     ];
     Spike::facts(checks, listings)
 }
@@ -68,7 +68,7 @@ fn listings(lab: &Lab) -> Result<()> {
         let listed = list(json!({ "hooks": events }).to_string())?;
         let loaded: Vec<_> = listed.iter().map(|hook| text(hook, "command")).collect();
         ensure!(!loaded.is_empty(), "no hook is listed");
-        Ok(Observation::inventory(loaded.iter().copied()).control(
+        Ok(Observation::words(loaded.iter().copied()).control(
             "a made-up event",
             "passed over",
             if loaded.contains(&"MadeUp") { "loaded" } else { "passed over" },

@@ -64,7 +64,7 @@ fn first_turn(lab: &Lab) -> Result<()> {
         let anywhere = file.records.iter().any(|record| record.to_string().contains(PROMPT));
         let seen = match carriers[..] {
             [] => Observation::whether(false, "found", "none").control("among all records", anywhere),
-            _ => Observation::inventory(carriers.clone()),
+            _ => Observation::words(carriers.clone()),
         };
         Ok(seen.citing("rollout", format!("event_msg with the prompt: {carriers:?}")))
     });
