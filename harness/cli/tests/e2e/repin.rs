@@ -15,9 +15,9 @@ fn project() -> Scratch {
 fn a_release_that_holds_takes_the_old_pins_place() {
     let scratch = project();
     let outcome = scratch.run(&format!("repin codex {RELEASE} --replace 0.133.0")).exits(0);
-    let outcome =
-        outcome.says("user_message → item_completed").says("relied on:  providers/codex/src/read.rs");
+    assert!(!outcome.stdout.contains("providers/"), "our own source is named outside our checkout");
     outcome
+        .says("user_message → item_completed")
         .says("upgrade.resume: resumes")
         .says("upgrade.hook-trust: kept")
         .says("upgrade.rollback: ")
