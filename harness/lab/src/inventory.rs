@@ -59,7 +59,7 @@ pub struct Item {
     pub kind: ItemKind,
     /// In the CLI's own spelling, since users' source is searched for it.
     pub name: String,
-    /// Its type or its value, if any. A detail that is also an owner links to that owner's items:
+    /// Its type or its value, if that is known. A detail that is also an owner links to that owner's items:
     /// those then come and go with this one, and are still compared if the owner is renamed.
     pub detail: String,
 }

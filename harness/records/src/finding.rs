@@ -168,7 +168,7 @@ impl Finding {
                     [true, true] if seen.insert(details) => {
                         pending.push((details, [&way[..], &[name]].concat()))
                     }
-                    [false, false] if details[0] != details[1] => {
+                    [false, false] if details[0] != details[1] && !details.contains(&"") => {
                         add(Effect::Changed, Some(details.map(str::to_owned)))
                     }
                     _ => {}

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use pinspike_contract::Identity;
 use pinspike_lab::{
-    Check, Headless, Lab, Observation, Parts, Session, SessionStore, Spike, Stage, Storage, TurnEnd,
+    Check, Headless, Lab, Observation, Parts, Session, SessionStore, Spike, Stage, Staging, Storage, TurnEnd,
 };
 use pinspike_rig::model::{Client, Messages, Step, Wire};
 use pinspike_rig::releases::{Package, Platform};
@@ -38,8 +38,8 @@ impl Stage for Toy {
         &Toy
     }
 
-    fn set_up_home(&self, home: &Path, model_url: &str, _stock: bool) -> Result<()> {
-        Ok(std::fs::write(home.join("server"), model_url)?)
+    fn set_up_home(&self, home: &Path, staging: Staging) -> Result<()> {
+        Ok(std::fs::write(home.join("server"), staging.model_url)?)
     }
 
     fn parts(&self) -> Parts {
