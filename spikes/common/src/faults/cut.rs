@@ -19,6 +19,7 @@ pub fn spike(interface: &'static Interface) -> Spike {
         )
     });
     Spike::facts(checks, move |lab| {
+        lab.own_setup()?;
         let mut connection = interface.connect(lab, |_| ())?;
         for (name, happening, cut) in &cuts {
             lab.observe(&id(interface, name), || {

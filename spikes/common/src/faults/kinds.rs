@@ -92,6 +92,7 @@ struct Played {
 }
 
 fn measure(lab: &Lab, interface: &Interface) -> Result<()> {
+    lab.own_setup()?;
     let part = lab.part::<Interfaces>()?;
     let (exit, notice) = (id(interface, "exit"), id(interface, "retry-notice"));
     let is_wanted = |kind: &&Kind| kind.ids(interface).iter().any(|id| lab.wants(id));
@@ -134,13 +135,16 @@ fn measure(lab: &Lab, interface: &Interface) -> Result<()> {
 /// Plays a turn that is answered. It shows that the connection works, and gives an overflow
 /// something to compact, whichever other faults are played.
 fn converse(lab: &Lab, connection: &mut dyn Connection, name: &str) -> Result<()> {
-    let Played { events, .. } = play(lab, connection, &format!("begin {name}"), vec![Step::say("Begun.")])?;
+    let Played { prompt, events, .. } =
+        play(lab, connection, &format!("begin {name}"), vec![Step::say("Begun.")])?;
     ensure!(
         events.contains(&Event::Answer("Begun.".into())),
         "a turn with no fault gave {}",
         in_order(&events)
     );
-    Ok(())
+    // A session's first prompt can be stored late, and would then cut the next turn's records in two.
+    let part = lab.part::<Interfaces>()?;
+    lab.wait("the first prompt to be stored", || part.recorded_after(lab, &prompt)).map(drop)
 }
 
 fn play(lab: &Lab, connection: &mut dyn Connection, prompt: &str, steps: Vec<Step>) -> Result<Played> {

@@ -1,4 +1,6 @@
 //! What each interface does when the model's service fails.
+//!
+//! These keep the plain home under `--stock`: a CLI's built-in provider may have no setting for retries.
 
 mod cut;
 mod kinds;

@@ -17,6 +17,7 @@ pub fn spike(interface: &'static Interface) -> Spike {
 }
 
 fn measure(lab: &Lab, interface: &Interface) -> Result<Observation> {
+    lab.own_setup()?;
     // A port that is bound and not listening refuses all, and no other program can take it.
     let socket = Socket::new(Domain::IPV4, Type::STREAM, None)?;
     socket.bind(&SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into())?;
