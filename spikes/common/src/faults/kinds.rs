@@ -2,6 +2,7 @@
 //!
 //! Two launches play them all. With the CLI's own settings, each fault comes once, which shows
 //! whether it is retried. With retries off, those that were come for good, which shows how they end.
+//! All are played whichever are wanted, since how an overflow ends depends on the turns before it.
 
 use std::collections::BTreeMap;
 
@@ -95,12 +96,11 @@ fn measure(lab: &Lab, interface: &Interface) -> Result<()> {
     lab.own_setup()?;
     let part = lab.part::<Interfaces>()?;
     let (exit, notice) = (id(interface, "exit"), id(interface, "retry-notice"));
-    let is_wanted = |kind: &&Kind| kind.ids(interface).iter().any(|id| lab.wants(id));
 
     let mut first_tries = Vec::new();
     let mut connection = interface.connect(lab, |_| ())?;
     converse(lab, &mut *connection, "with retries")?;
-    for kind in KINDS.iter().filter(|kind| is_wanted(kind) || lab.wants(&notice)) {
+    for kind in &KINDS {
         first_tries.push((kind, play(lab, &mut *connection, &format!("one {}", kind.id), kind.once())?));
     }
     connection.close()?;
@@ -109,13 +109,11 @@ fn measure(lab: &Lab, interface: &Interface) -> Result<()> {
     let mut last_tries = BTreeMap::new();
     let mut connection = interface.connect(lab, part.turn_off_retries)?;
     converse(lab, &mut *connection, "without retries")?;
-    for (kind, _) in first_tries.iter().filter(|(kind, first)| is_wanted(kind) && !first.retries.is_empty()) {
+    for (kind, _) in first_tries.iter().filter(|(_, first)| !first.retries.is_empty()) {
         let prompt = format!("a lasting {}", kind.id);
         last_tries.insert(kind.id, play(lab, &mut *connection, &prompt, kind.lasting())?);
     }
-    if lab.wants(&exit) {
-        play(lab, &mut *connection, "a last failure", SERVER_ERROR.lasting())?;
-    }
+    play(lab, &mut *connection, "a last failure", SERVER_ERROR.lasting())?;
     let status = connection.close()?;
     lab.observe(&exit, || Ok(Observation::seen(format!("exit {status}"))));
 
@@ -132,8 +130,7 @@ fn measure(lab: &Lab, interface: &Interface) -> Result<()> {
     Ok(())
 }
 
-/// Plays a turn that is answered. It shows that the connection works, and gives an overflow
-/// something to compact, whichever other faults are played.
+/// Plays a turn that is answered, which shows that the connection works.
 fn converse(lab: &Lab, connection: &mut dyn Connection, name: &str) -> Result<()> {
     let Played { prompt, events, .. } =
         play(lab, connection, &format!("begin {name}"), vec![Step::say("Begun.")])?;
