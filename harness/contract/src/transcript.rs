@@ -28,7 +28,7 @@ pub struct Transcript {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TurnState {
-    /// Waiting for the user.
+    /// Waiting for the user, or no longer running.
     #[default]
     Idle,
     /// The model or a tool is running.
@@ -71,6 +71,12 @@ pub enum Event {
         #[serde(default)]
         text: String,
     },
+    /// The turn ended in an error.
+    Failed {
+        /// The CLI's message, if it recorded one.
+        #[serde(default)]
+        text: String,
+    },
 }
 
 impl Event {
@@ -81,7 +87,8 @@ impl Event {
             | Self::Assistant { text }
             | Self::Thinking { text }
             | Self::Tool { text, .. }
-            | Self::Interrupted { text } => text,
+            | Self::Interrupted { text }
+            | Self::Failed { text } => text,
         }
     }
 }

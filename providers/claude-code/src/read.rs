@@ -5,6 +5,7 @@
 
 mod early_answer;
 mod live_status;
+mod process;
 
 use std::mem;
 use std::path::Path;
@@ -16,7 +17,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use self::early_answer::{Order, Start};
-use crate::transcript::record::{Block, Content, Record};
+use self::live_status::Phase;
+use crate::transcript::record::{Attachment, Block, Content, Record};
 use crate::transcript::user_input::{self, UserInput};
 
 pub(crate) fn read(path: &Path, offset: u64) -> Result<Transcript> {
@@ -25,7 +27,7 @@ pub(crate) fn read(path: &Path, offset: u64) -> Result<Transcript> {
 }
 
 fn read_chain<const SIDE: bool>(path: &Path, offset: u64) -> Result<Transcript> {
-    let (mut transcript, chain) = chat::read::<Chain<SIDE>>(path, offset)?;
+    let (transcript, chain) = chat::read::<Chain<SIDE>>(path, offset)?;
     if offset == 0 && transcript.events.is_empty() && transcript.skipped > 0 {
         if transcript.session.is_none() && !chain.saw_bookkeeping {
             return Err(Error::invalid(
@@ -42,11 +44,6 @@ fn read_chain<const SIDE: bool>(path: &Path, offset: u64) -> Result<Transcript> 
             ));
         }
     }
-    if let (Some(session), Some(asked)) = (&transcript.session, &chain.unanswered_since)
-        && live_status::went_idle(path, session, asked)
-    {
-        transcript.state = TurnState::Idle;
-    }
     Ok(transcript)
 }
 
@@ -57,8 +54,14 @@ struct Chain<const SIDE: bool> {
     named: bool,
     saw_bookkeeping: bool,
     saw_turn_end: bool,
-    /// The time of the last prompt, until the model answers it.
-    unanswered_since: Option<String>,
+    after_caveat: bool,
+    phase: Phase,
+    /// The time of the record that began that phase.
+    phase_since: String,
+    /// The time of the record that is being read, and of the latest prompt or answer. Times are all
+    /// in UTC and of one length, so they compare as text.
+    now: String,
+    last_message: String,
 }
 
 impl<const SIDE: bool> Dialect for Chain<SIDE> {
@@ -74,6 +77,10 @@ impl<const SIDE: bool> Dialect for Chain<SIDE> {
         earlier.iter().for_each(|line| self.record(line, chat));
         self.take(line, record, chat);
         later.iter().for_each(|line| self.record(line, chat));
+    }
+
+    fn live_state(&self, path: &Path, read: &Transcript) -> Option<TurnState> {
+        live_status::state(path, read.session.as_deref()?, self.phase, self.phase_since.parse().ok()?, SIDE)
     }
 }
 
@@ -107,17 +114,28 @@ impl<const SIDE: bool> Chain<SIDE> {
             chat.identify(session, Some(cwd.into()));
             self.named = true;
         }
+        // On 2.1.198, a compaction can write earlier records again, just before its own.
+        if record.subtype == Some("compact_boundary") {
+            chat.needs_history();
+        }
+        if record.uuid.is_some_and(|uuid| chat.is_repeat(uuid)) {
+            return Some(());
+        }
+        record.timestamp.unwrap_or_default().clone_into(&mut self.now);
         match record.kind {
             "user" => self.add_user(record, chat)?,
             "assistant" => self.add_assistant(record, chat)?,
-            "attachment" => {
-                if let Some(text) = user_input::in_attachment(&record.attachment) {
-                    chat.push(Event::User { text });
-                }
-            }
+            "attachment" => self.add_attachment(&record.attachment, chat),
             "system" if record.subtype == Some("turn_duration") => {
                 self.saw_turn_end = true;
-                chat.set_state(TurnState::Idle);
+                self.enter(Phase::Over, chat);
+            }
+            "system" => {
+                self.saw_bookkeeping = true;
+                self.after_caveat &= record.subtype != Some("local_command");
+                if record.prevent_continuation {
+                    self.enter(Phase::Over, chat);
+                }
             }
             other => {
                 BOOKKEEPING.contains(&other).then_some(())?;
@@ -127,49 +145,83 @@ impl<const SIDE: bool> Chain<SIDE> {
         Some(())
     }
 
+    fn enter(&mut self, phase: Phase, chat: &mut Chat) {
+        self.phase = phase;
+        self.phase_since.clone_from(&self.now);
+        chat.set_state(phase.state());
+    }
+
+    /// A message that is older than the one before it may be a copy.
+    fn check_order(&mut self, chat: &mut Chat) {
+        if self.now < self.last_message {
+            chat.needs_history();
+        } else {
+            self.last_message.clone_from(&self.now);
+        }
+    }
+
+    fn add_attachment(&mut self, attachment: &Attachment, chat: &mut Chat) {
+        match attachment.kind {
+            "goal_status" if attachment.met == Some(false) => self.enter(Phase::Asked, chat),
+            "hook_stopped_continuation" => self.enter(Phase::Over, chat),
+            "max_turns_reached" => {
+                chat.push(Event::Failed { text: attachment.kind.to_owned() });
+                self.enter(Phase::Over, chat);
+            }
+            _ => user_input::in_attachment(attachment)
+                .into_iter()
+                .for_each(|text| chat.push(Event::User { text })),
+        }
+    }
+
     fn add_user(&mut self, record: Record, chat: &mut Chat) -> Option<()> {
-        let (blocks, timestamp) = (&record.message.content.0, record.timestamp);
-        let is_first = record.parent_uuid.is_none();
+        let (blocks, is_first) = (&record.message.content.0, record.parent_uuid.is_none());
         blocks.first()?;
         blocks.iter().for_each(|block| add_result(block, chat));
+        let has_result = blocks.iter().any(|block| block.tool_use_id.is_some());
         match user_input::in_message(record) {
             UserInput::Prompt(text) => {
+                self.check_order(chat);
                 // A follower may not resume from the first prompt, as its answer can lie before it.
-                if is_first {
-                    chat.set_state(TurnState::Working)
-                } else {
-                    chat.begin_turn()
+                if !is_first && !has_result {
+                    chat.begin_turn();
                 }
+                self.after_caveat = false;
+                self.enter(if has_result { Phase::Answering } else { Phase::Asked }, chat);
                 chat.push(Event::User { text });
-                self.unanswered_since = timestamp.map(str::to_owned);
             }
             UserInput::Interrupt(text) => {
-                chat.set_state(TurnState::Idle);
+                self.check_order(chat);
+                self.enter(Phase::Over, chat);
                 chat.push(Event::Interrupted { text });
-                self.unanswered_since = None;
             }
-            UserInput::Notice => chat.set_state(TurnState::Working),
+            UserInput::Caveat => self.after_caveat = true,
+            UserInput::CommandOutput => self.after_caveat = false,
+            UserInput::ShellOutput if mem::take(&mut self.after_caveat) => {}
+            UserInput::Notice | UserInput::ShellOutput => self.enter(Phase::Asked, chat),
             UserInput::Nothing => {}
         }
         Some(())
     }
 
     fn add_assistant(&mut self, mut record: Record, chat: &mut Chat) -> Option<()> {
-        self.unanswered_since = None;
-        // Filler that keeps the roles alternating, which the user never sees.
-        if record.message.is_synthetic() && !record.is_api_error_message {
-            chat.set_state(TurnState::Idle);
+        self.check_order(chat);
+        // Unless it is an error, it is filler that keeps the roles alternating, which the user never sees.
+        if record.is_api_error_message || record.message.is_synthetic() {
+            if record.is_api_error_message {
+                chat.push(Event::Failed { text: record.message.content.texts().collect() });
+            }
+            self.enter(Phase::Over, chat);
             return Some(());
         }
         // A run with no terminal records no `turn_duration`. Each block of a response has its own
         // record and the response's `stop_reason`, so the turn ends at the text and not the thinking.
         let is_last = matches!(record.message.stop_reason, Some("end_turn" | "stop_sequence" | "refusal"));
         for block in mem::take(&mut record.message.content.0) {
-            chat.set_state(if is_last && block.kind == "text" {
-                TurnState::Idle
-            } else {
-                TurnState::Working
-            });
+            self.enter(
+                if is_last && block.kind == "text" { Phase::Answered } else { Phase::Answering },
+                chat,
+            );
             match block.kind {
                 "text" => chat.push(Event::Assistant { text: block.text? }),
                 "thinking" => {
@@ -215,6 +267,8 @@ const BOOKKEEPING: &[&str] = &[
     "api-request-route",
     "api-request-shape",
     "atis-latch",
+    "call-started",
+    "declined-call",
     "cost-state",
     "tools-used",
     "progress",

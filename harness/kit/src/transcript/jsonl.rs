@@ -32,6 +32,11 @@ impl Lines {
         Ok(Self { path, source, buffer, start: 0, end: 0, offset, cut_short: false })
     }
 
+    /// Whether the file is one that is decompressed to be read.
+    pub fn is_compressed(path: &Path) -> bool {
+        path.extension().is_some_and(|ending| ending == "zst")
+    }
+
     /// The next line, without its line end or a byte order mark. A last line with no LF is given
     /// only if it is whole JSON: otherwise it is still being written.
     pub fn next_line(&mut self) -> Result<Option<&[u8]>> {
@@ -115,18 +120,17 @@ fn content(line: &[u8]) -> &[u8] {
 
 fn open_at(path: &Path, offset: u64) -> io::Result<Box<dyn Read + Send>> {
     let mut file = File::open(path)?;
-    let (source, available): (Box<dyn Read + Send>, u64) =
-        if path.extension().is_some_and(|ending| ending == "zst") {
-            let mut decoder = zstd::Decoder::new(file)?;
-            let skipped = io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
-            (Box::new(decoder), skipped)
-        } else if offset > 0 {
-            let length = file.metadata()?.len();
-            file.seek(SeekFrom::Start(offset))?;
-            (Box::new(file), length)
-        } else {
-            (Box::new(file), 0)
-        };
+    let (source, available): (Box<dyn Read + Send>, u64) = if Lines::is_compressed(path) {
+        let mut decoder = zstd::Decoder::new(file)?;
+        let skipped = io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
+        (Box::new(decoder), skipped)
+    } else if offset > 0 {
+        let length = file.metadata()?.len();
+        file.seek(SeekFrom::Start(offset))?;
+        (Box::new(file), length)
+    } else {
+        (Box::new(file), 0)
+    };
     if available < offset {
         return Err(io::Error::other("it ends before the offset; read it again from 0"));
     }

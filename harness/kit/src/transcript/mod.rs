@@ -2,6 +2,7 @@
 
 pub mod chat;
 pub mod jsonl;
+pub mod latest;
 mod pricing;
 mod records;
 mod tally;

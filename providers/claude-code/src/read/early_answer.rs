@@ -5,8 +5,9 @@ use std::mem;
 
 use crate::transcript::record::Record;
 
-/// If this many lines wait for a prompt, it is not coming.
+/// If this many lines or bytes wait for a prompt, it is not coming.
 const MAX_HELD: usize = 64;
+const MAX_HELD_BYTES: usize = 16 << 20;
 
 /// Where a read is with respect to the first message.
 #[derive(Default)]
@@ -29,6 +30,10 @@ pub(crate) enum Order {
     After(Vec<Vec<u8>>),
 }
 
+fn has_room(held: &[Vec<u8>]) -> bool {
+    held.len() < MAX_HELD && held.iter().map(Vec::len).sum::<usize>() < MAX_HELD_BYTES
+}
+
 impl Start {
     /// `record` is what `line` holds, unless it is damaged.
     pub(crate) fn place(&mut self, line: &[u8], record: Option<&Record>) -> Order {
@@ -42,7 +47,7 @@ impl Start {
                 (Self::Holding(vec![line.to_vec()], time.unwrap_or_default().to_owned()), Order::Later)
             }
             waiting @ Self::Holding(..) if is_header => (waiting, Order::Now),
-            Self::Holding(mut held, since) if follower.is_some() && held.len() < MAX_HELD => {
+            Self::Holding(mut held, since) if follower.is_some() && has_room(&held) => {
                 held.push(line.to_vec());
                 (Self::Holding(held, since), Order::Later)
             }

@@ -4,12 +4,14 @@ use std::fmt;
 
 use pinspike_kit::transcript::jsonl::after_tear;
 use serde::Deserialize;
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// The model named in a message that Claude Code wrote itself, such as an API error.
 const SYNTHETIC: &str = "<synthetic>";
+
+/// A block takes far more memory than the shortest JSON for one, so a line with more is damaged.
+const MAX_BLOCKS: usize = 100_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
@@ -26,6 +28,11 @@ pub(crate) struct Record<'a> {
     pub is_meta: bool,
     pub is_compact_summary: bool,
     pub is_api_error_message: bool,
+    /// On a `system` record: a hook ended the turn.
+    #[serde(alias = "preventedContinuation")]
+    pub prevent_continuation: bool,
+    pub tool_denial_kind: Option<&'a str>,
+    pub relocated_cwd: Option<String>,
     pub origin: Option<Origin<'a>>,
     /// Present on a prompt, and never on what a local command left.
     pub prompt_source: Option<&'a str>,
@@ -83,6 +90,8 @@ pub(crate) struct Attachment<'a> {
     pub kind: &'a str,
     pub prompt: Option<&'a RawValue>,
     pub command_mode: Option<&'a str>,
+    /// Whether the goal of a `/goal` is reached.
+    pub met: Option<bool>,
     pub origin: Option<Origin<'a>>,
     pub is_meta: bool,
 }
@@ -135,7 +144,14 @@ impl<'de> Visitor<'de> for ContentVisitor {
         Ok(Content(vec![Block { kind: "text", text: Some(text.to_owned()), ..Block::default() }]))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(blocks)).map(Content)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut blocks = Vec::new();
+        while let Some(block) = list.next_element()? {
+            if blocks.len() == MAX_BLOCKS {
+                return Err(A::Error::custom("too many blocks"));
+            }
+            blocks.push(block);
+        }
+        Ok(Content(blocks))
     }
 }

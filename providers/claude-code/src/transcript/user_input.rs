@@ -4,8 +4,8 @@ use crate::transcript::record::{Attachment, Content, Origin, Record};
 
 const INTERRUPTS: [&str; 2] = ["[Request interrupted by user]", "[Request interrupted by user for tool use]"];
 
-/// The tags that open what a local command, a shell escape or an editor left.
-const INJECTED: [&str; 7] = [
+/// What opens the text that a local command, a shell escape, a hook or an editor left.
+const INJECTED: [&str; 9] = [
     "<command-name>",
     "<local-command-",
     "<bash-input>",
@@ -13,15 +13,30 @@ const INJECTED: [&str; 7] = [
     "<system-reminder>",
     "<task-notification>",
     "<ide_",
+    "<bash-stderr>",
+    "Operation stopped by hook",
 ];
+
+/// What Claude Code itself puts beside the result of a search for tools.
+const TOOL_LOADED: &str = "Tool loaded.";
+
+/// In the result of a call that the user refused, this comes before what they typed.
+const REFUSAL_NOTE: &str = "the user said:\n";
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum UserInput {
+    /// A prompt, or words that were typed with the answer to an approval.
     Prompt(String),
     /// The user stopped the turn, and these are Claude Code's words for it.
     Interrupt(String),
     /// Something other than the user, such as a background task, starts a turn.
     Notice,
+    /// The model is not asked about the command that comes next.
+    Caveat,
+    /// A `!` command has ended.
+    ShellOutput,
+    /// A local command has ended.
+    CommandOutput,
     Nothing,
 }
 
@@ -30,21 +45,37 @@ pub(crate) fn in_message(record: Record) -> UserInput {
     if !is_human(record.origin.as_ref()) {
         return UserInput::Notice;
     }
+    let content = record.message.content;
+    let opening = content.0.first().and_then(|block| block.text.as_deref()).unwrap_or_default();
+    if record.is_meta && (record.prompt_source.is_some() || opening.starts_with("Stop hook feedback:")) {
+        return UserInput::Notice;
+    }
+    let marks = [
+        ("<local-command-caveat>", UserInput::Caveat),
+        ("<local-command-std", UserInput::CommandOutput),
+        ("<bash-stdout>", UserInput::ShellOutput),
+    ];
+    if record.prompt_source.is_none()
+        && let Some((_, mark)) = marks.into_iter().find(|(tag, _)| opening.starts_with(tag))
+    {
+        return mark;
+    }
     if record.is_meta || record.is_compact_summary {
         return UserInput::Nothing;
     }
-    let content = record.message.content;
+    let refusal_note = (record.tool_denial_kind == Some("user-rejected")).then(|| refusal_note(&content));
     let has = |kind| content.0.iter().any(|block| block.kind == kind);
     let (has_result, has_picture) = (has("tool_result"), has("image") || has("document"));
-    let mut texts: Vec<_> = content.texts().collect();
+    let mut texts: Vec<_> = refusal_note.flatten().into_iter().chain(content.texts()).collect();
     // The user may type anything, these tags included. Only an editor adds blocks to a prompt.
     if record.prompt_source.is_some() && texts.len() == 1 {
         return UserInput::Prompt(unwrap_pastes(texts.remove(0)));
     }
     texts.retain(|text| !INJECTED.iter().any(|tag| text.starts_with(tag)));
+    texts.retain(|text| !(has_result && text == TOOL_LOADED));
     match texts.first() {
         Some(text) if INTERRUPTS.contains(&text.as_str()) => UserInput::Interrupt(texts.remove(0)),
-        _ if has_result || (texts.is_empty() && !has_picture) => UserInput::Nothing,
+        None if !has_picture => UserInput::Nothing,
         _ => {
             let text = texts.join("\n");
             UserInput::Prompt(skill_call(&text).unwrap_or_else(|| unwrap_pastes(text)))
@@ -60,6 +91,13 @@ pub(crate) fn in_attachment(attachment: &Attachment) -> Option<String> {
         && !attachment.is_meta;
     let content = Content::of(attachment.prompt.filter(|_| is_reply)?)?;
     Some(unwrap_pastes(Vec::from_iter(content.texts()).join("\n")))
+}
+
+fn refusal_note(content: &Content) -> Option<String> {
+    let result = Content::of(content.0.first()?.content?)?.texts().next()?;
+    let note = result.split_once(REFUSAL_NOTE)?.1;
+    // A reminder for the model may follow.
+    Some(note.split_once("\n\nNote: The user's").map_or(note, |(note, _)| note).to_owned())
 }
 
 fn is_human(origin: Option<&Origin>) -> bool {

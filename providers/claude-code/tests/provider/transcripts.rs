@@ -36,7 +36,7 @@ fn turn_end() -> Value {
 
 fn lines(records: &[Value]) -> String {
     let line = |(number, record): (usize, &Value)| {
-        format!("{}\n", with(record.clone(), json!({ "uuid": format!("u{number}") })))
+        format!("{}\n", with(json!({ "uuid": format!("u{number}") }), record.clone()))
     };
     records.iter().enumerate().map(line).collect()
 }
@@ -96,7 +96,7 @@ fn a_subagents_own_file_reads_as_its_chat() {
 fn an_answer_that_was_written_before_its_prompt_waits_for_it_unless_that_is_lost() {
     let answer = with(
         block("m", 1, text("answer")),
-        json!({ "parentUuid": "p", "timestamp": "2030-01-01T00:00:01Z" }),
+        json!({ "uuid": "a", "parentUuid": "p", "timestamp": "2030-01-01T00:00:01Z" }),
     );
     let header = json!({ "type": "mode" });
     let sandbox = Sandbox::new();
@@ -139,14 +139,14 @@ fn a_foreign_file_and_an_unknown_dialect_are_errors_and_not_empty_chats() {
 }
 
 #[test]
-fn an_unanswered_prompt_is_over_only_if_its_session_went_idle_after_it() {
+fn an_unanswered_prompt_is_over_only_if_its_session_went_idle_after_it_or_is_gone() {
     let sandbox = Sandbox::new();
     let (path, asked) = (sandbox.write(FILE, lines(&[user("hi")])), 1_893_456_000_000_i64);
     for (session, status, at, state) in [
         ("s", "idle", asked + 1, TurnState::Idle),
         ("s", "idle", asked - 1, TurnState::Working),
         ("s", "busy", asked + 1, TurnState::Working),
-        ("other", "idle", asked + 1, TurnState::Working),
+        ("other", "busy", asked + 1, TurnState::Idle),
     ] {
         sandbox.write(
             "home/sessions/1.json",
@@ -167,6 +167,41 @@ fn each_response_counts_once_at_its_highest_over_blocks_and_files() {
         Tokens { responses: 3, input: 333, cached_input: 300, cache_write_input: 30, output: 537 }
     );
     assert_eq!((usage.messages, usage.tool_calls, usage.models.len()), (7, 1, 1));
+}
+
+#[test]
+fn a_busy_session_is_working_unless_its_process_is_seen_to_be_gone() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(FILE, lines(&[user("hi")]));
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+    let start = stat.rsplit_once(") ").unwrap().1.split(' ').nth(19).unwrap();
+    for (process, state) in [
+        (json!({ "procStart": start }), TurnState::Working),
+        (json!({ "procStart": "1" }), TurnState::Idle),
+        (json!({ "procStart": "1", "pidDomain": "linux:another-machine:pid:[1]" }), TurnState::Working),
+        (json!({}), TurnState::Working),
+    ] {
+        let report = json!({ "sessionId": "s", "status": "busy", "pid": std::process::id() });
+        sandbox.write("home/sessions/1.json", with(report, process.clone()).to_string());
+        assert_eq!(ClaudeCode.read(&path, 0).unwrap().state, state, "{process}");
+    }
+}
+
+#[test]
+fn a_follower_is_not_given_the_copy_of_a_message_from_long_ago() {
+    let prompt = |id: &str, minute: u8, text: &str| {
+        with(
+            user(text),
+            json!({ "uuid": id, "parentUuid": "p", "timestamp": format!("2030-01-01T00:0{minute}:00Z") }),
+        )
+    };
+    let start = lines(&[prompt("a", 1, "old"), prompt("b", 2, &"x".repeat(200_000)), prompt("c", 3, "last")]);
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(FILE, start.clone() + &lines(&[prompt("a", 1, "old"), prompt("d", 4, "new")]));
+    assert_eq!(
+        ClaudeCode.read(&path, start.len() as u64).unwrap().events,
+        [Event::User { text: "new".into() }]
+    );
 }
 
 #[test]

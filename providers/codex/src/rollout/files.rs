@@ -26,6 +26,12 @@ pub(crate) fn list(home: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The home that holds a rollout: it is filed there by date, or archived.
+pub(crate) fn home_of(rollout: &Path) -> Option<&Path> {
+    let is_store = |folder: &&Path| FOLDERS.iter().any(|name| folder.ends_with(name));
+    rollout.ancestors().take(5).find(is_store)?.parent()
+}
+
 fn is_rollout(name: &[u8]) -> bool {
     name.starts_with(b"rollout-") && (name.ends_with(b".jsonl") || name.ends_with(b".jsonl.zst"))
 }

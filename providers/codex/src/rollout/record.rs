@@ -11,6 +11,8 @@ use serde_json::value::RawValue;
 pub(crate) struct Record<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
+    #[serde(default)]
+    pub timestamp: Field<'a>,
     pub payload: Payload<'a>,
 }
 
@@ -31,6 +33,10 @@ pub(crate) struct Payload<'a> {
     pub cwd: Field<'a>,
     pub message: Field<'a>,
     pub reason: Field<'a>,
+    pub error: Field<'a>,
+    pub last_agent_message: Field<'a>,
+    pub phase: Field<'a>,
+    pub role: Field<'a>,
     pub content: Field<'a>,
     pub summary: Field<'a>,
     pub name: Field<'a>,

@@ -82,7 +82,7 @@ impl Line {
         if counts_for_nothing(line).unwrap_or(false) {
             return None;
         }
-        let Record { kind, payload } = Record::parse(line)?;
+        let Record { kind, payload, .. } = Record::parse(line)?;
         let unreadable = |counts: Field| (!counts.raw().is_empty()).then_some(Self::UnreadableCounts);
         Some(match (kind, payload.kind, payload.item.map_or("", |item| item.kind)) {
             ("session_meta", ..) => Self::Meta {

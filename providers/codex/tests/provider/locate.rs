@@ -8,7 +8,7 @@ use crate::sandbox::{Sandbox, write};
 
 fn rollout(sandbox: &Sandbox, name: &str, hour: u8, cwd: &Path, source: Value) -> PathBuf {
     let meta = json!({"timestamp": format!("2026-05-01T{hour:02}:00:00Z"), "cwd": cwd, "source": source});
-    let text = format!("{}\nnot JSON, and never read\n", json!({"type": "session_meta", "payload": meta}));
+    let text = format!("{}\nnot JSON\n", json!({"type": "session_meta", "payload": meta}));
     let path = sandbox.home.join(name);
     write(
         &path,

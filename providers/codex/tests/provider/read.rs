@@ -118,11 +118,13 @@ fn a_record_written_onto_a_torn_line_is_recovered() {
 }
 
 #[test]
-fn turns_with_no_readable_message_are_an_error_unless_they_were_shell_commands() {
+fn turns_with_no_readable_message_are_an_error_only_if_one_was_lost() {
     let turn =
         |middle: String| read([meta("s"), event("task_started"), middle, event("task_complete")].concat(), 0);
     assert!(turn(event("message_v3")).unwrap_err().to_string().contains("no readable message"));
     assert!(turn(injected("<user_shell_command>ls")).unwrap().events.is_empty());
+    let answered = line("event_msg", json!({"type": "task_complete", "last_agent_message": "Done"}));
+    assert!(turn(answered).unwrap_err().to_string().contains("no readable message"));
     assert!(read("plain text\n", 0).unwrap_err().to_string().contains("not a Codex rollout"));
     assert_eq!(read("", 0).unwrap(), Transcript::default());
 }
@@ -135,6 +137,65 @@ fn a_follower_far_into_a_turn_still_knows_the_session_the_state_and_the_open_cal
     assert_eq!((news.session.as_deref(), news.state, news.skipped), (Some("s"), TurnState::Working, 0));
     assert!(matches!(&news.events[..], [Event::Tool { output: Some(text), .. }] if text == "late"));
     assert!(read(&start, start.len() as u64 + 1).unwrap_err().to_string().contains("ends before offset"));
+}
+
+#[test]
+fn only_a_heading_on_a_line_of_its_own_sets_an_editors_context_apart() {
+    let mention = "what does ## My request for Codex: mean?";
+    for (sent, own) in [("# Files\n## My request for Codex:\nsort it\n", "sort it"), (mention, mention)] {
+        assert_eq!(read(message(true, true, sent), 0).unwrap().events, [Event::User { text: own.into() }]);
+    }
+}
+
+#[test]
+fn a_failure_is_given_once_with_its_message() {
+    let error = line("event_msg", json!({"type": "error", "message": "no"}));
+    let end = line("event_msg", json!({"type": "task_complete", "error": {"message": "no"}}));
+    for records in [end.clone(), error + &end] {
+        assert_eq!(
+            read(message(false, true, "hi") + &records, 0).unwrap().events[1..],
+            [Event::Failed { text: "no".into() }]
+        );
+    }
+}
+
+#[test]
+fn an_open_turn_is_over_only_if_the_home_shows_that_nothing_writes_it() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.home.join("sessions/2026/05/01/rollout-s.jsonl");
+    write(&path, meta("s") + &event("task_started"));
+    let state = || Codex.read(&path, 0).unwrap().state;
+    assert_eq!(state(), TurnState::Working);
+
+    let locked = |name: &str| {
+        write(sandbox.home.join(name), "");
+        let file = std::fs::File::open(sandbox.home.join(name)).unwrap();
+        file.lock().map(|()| file).unwrap()
+    };
+    let (_process, rollout) = (locked("tmp/arg0/a/.lock"), std::fs::File::open(&path).unwrap());
+    assert_eq!(state(), TurnState::Working);
+    drop(rollout);
+    assert_eq!(state(), TurnState::Idle);
+
+    write(sandbox.home.join("thread-writer-locks/.coordination.lock"), "");
+    let thread = locked("thread-writer-locks/s.lock");
+    assert_eq!(state(), TurnState::Working);
+    thread.unlock().unwrap();
+    assert_eq!(state(), TurnState::Idle);
+}
+
+#[test]
+fn a_compressed_file_that_is_cut_short_says_so() {
+    let sandbox = Sandbox::new();
+    let read = |bytes: &[u8]| {
+        let path = sandbox.root.join("rollout.jsonl.zst");
+        write(&path, bytes);
+        Codex.read(&path, 0)
+    };
+    let pack = |text: String| zstd::encode_all(text.as_bytes(), 1).unwrap();
+    let (start, piece) = (pack(meta("s")), pack(call("a")));
+    assert_eq!(read(&[&start, &piece[..9]].concat()).unwrap().skipped, 1);
+    assert!(read(&start[..9]).unwrap_err().to_string().contains("cut short"));
 }
 
 proptest! {

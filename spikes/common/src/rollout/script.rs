@@ -25,9 +25,23 @@ pub enum Scripted {
         output: String,
     },
     Interrupted,
+    /// The CLI has its own words for a failure, if any.
+    Failed,
 }
 
 impl Scripted {
+    pub fn user(text: &str) -> Self {
+        Self::User(text.into())
+    }
+
+    pub fn assistant(text: &str) -> Self {
+        Self::Assistant(text.into())
+    }
+
+    pub fn tool(input: &str, output: &str) -> Self {
+        Self::Tool { input: input.into(), output: output.into() }
+    }
+
     /// A reader's `events` in a script's terms, so that the two are equal if the reader is right.
     pub fn of(events: &[Event], script: &[Scripted]) -> Vec<Scripted> {
         let marker_or_all =
@@ -37,6 +51,7 @@ impl Scripted {
             (Event::Assistant { text }, _) => Scripted::Assistant(text.clone()),
             (Event::Thinking { text }, _) => Scripted::Thinking(text.clone()),
             (Event::Interrupted { .. }, _) => Scripted::Interrupted,
+            (Event::Failed { .. }, _) => Scripted::Failed,
             (Event::Tool { text, output, .. }, Some(Scripted::Tool { input, output: expected })) => {
                 Scripted::Tool {
                     input: marker_or_all(input, text),

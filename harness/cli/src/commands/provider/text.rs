@@ -57,6 +57,7 @@ pub fn chat(transcript: &Transcript) -> String {
         Event::Assistant { text } => entry("assistant", text),
         Event::Thinking { text } => entry("thinking", text),
         Event::Interrupted { text } => entry("interrupted", text),
+        Event::Failed { text } => entry("failed", text),
         Event::Tool { text, name, output, .. } => {
             entry("tool", &format!("{name} {text}"))
                 + &output.as_ref().map(|output| entry("output", output)).unwrap_or_default()
