@@ -96,6 +96,11 @@ impl Lab<'_> {
         Ok(found)
     }
 
+    /// Whether this release has the fixture. Records made by an earlier pinspike may lack it.
+    pub fn has_fixture(&self, name: &str) -> bool {
+        self.setup.fixtures.contains_key(name)
+    }
+
     /// The fixture of this name.
     pub fn fixture<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         Ok(self.fixtures(name)?.swap_remove(0).1)

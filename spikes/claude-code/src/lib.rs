@@ -17,6 +17,7 @@ mod spawn;
 mod stage;
 mod transcript;
 mod trust;
+mod untidy;
 mod usage;
 
 use include_dir::{Dir, include_dir};

@@ -1,13 +1,14 @@
 //! Reading turns that leave no ordinary record.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use pinspike_contract::{Intent, Operation, TurnState};
 use pinspike_lab::{Check, Lab, Observation, Spike, UnderTest, agree};
 use pinspike_rig::model::Step;
 use pinspike_rig::terminal::Key;
-use pinspike_spikes_common::rollout::{Scripted, verify_reading};
+use pinspike_spikes_common::rollout::{Conversation, Scripted, verify_reading};
 
 use crate::screen::ALLOW_TOOLS;
+use crate::transcript::STORE;
 
 pub fn spikes() -> Vec<Spike> {
     let question =
@@ -17,7 +18,33 @@ pub fn spikes() -> Vec<Spike> {
     let question = "Does `read` say `idle` after an Esc that came before the model's first words?";
     let withdrawn = Check::guarantee("rollout.withdrawn", &[Operation::Read], question)
         .why("The transcript does not end that turn, so a host would show it working for ever.");
-    vec![Spike::proof(queued, queued_reply), Spike::proof(withdrawn, withdrawn_prompt)]
+    let question = "Does `read` pair a tool's result with its call when the result was written first?";
+    let order = Check::obligation("transcript.order", &[Operation::Read], question).why(
+        "Earlier releases wrote them so at times. No pin was seen to, so a recording's lines are swapped.",
+    );
+    vec![
+        Spike::proof(queued, queued_reply),
+        Spike::proof(withdrawn, withdrawn_prompt),
+        Spike::proof(order, results_first),
+    ]
+}
+
+fn results_first(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
+    let Conversation { script, files } = lab.fixture("conversation-tools")?;
+    let (path, mut records) = files.in_home(lab.home()).next().context("the fixture has no transcript")?;
+    let places = |kind: &str| {
+        let holds = |record: &str| {
+            serde_json::from_str(record)
+                .is_ok_and(|record: serde_json::Value| record["message"]["content"][0]["type"] == kind)
+        };
+        Vec::from_iter((0..records.len()).filter(|&line| holds(records[line])))
+    };
+    let pairs: Vec<_> = places("tool_use").into_iter().zip(places("tool_result")).collect();
+    ensure!(!pairs.is_empty(), "the recording has no tool call");
+    pairs.iter().for_each(|&(call, result)| records.swap(call, result));
+    (STORE.storage.write)(&path, &records, None)?;
+    agree(path.display(), &script, &Scripted::of(&provider.read(&path, 0)?.events, &script))?;
+    Ok(Observation::holds().citing("swapped", format!("{} calls with their results", pairs.len())))
 }
 
 fn queued_reply(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

@@ -72,6 +72,8 @@ impl Stage for ClaudeCodeStage {
         Parts::default()
             .with(&screen::UI)
             .with(&transcript::STORE)
+            .with(&transcript::RESUMABLE)
+            .with(&crate::untidy::UNTIDY)
             .with(&Headless { arguments: &["--print", ASK, ALLOW_TOOLS] })
             .with(&Sdks {
                 bundled: &["@anthropic-ai/claude-agent-sdk-*/claude", "claude_agent_sdk/_bundled/claude"],

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pinspike_lab::{JSON_LINES, SessionStore, TurnEnd};
+use pinspike_spikes_common::resuming::Resumable;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
@@ -16,6 +17,11 @@ pub static STORE: SessionStore = SessionStore {
     respellings: |folder| {
         vec![folder.to_string_lossy().replace(|other: char| !other.is_ascii_alphanumeric(), "-")]
     },
+};
+
+pub static RESUMABLE: Resumable = Resumable {
+    options: |session| Some(vec![format!("--resume={}", session.path.file_stem()?.to_str()?)]),
+    folder_variable: Some("CLAUDE_CODE_PROJECT_DIR_NAME"),
 };
 
 fn files(home: &Path) -> Vec<PathBuf> {
@@ -45,8 +51,13 @@ fn redact(record: &mut Value) {
                 fields["message"]["content"] = REDACTED.into();
             } else if by_subagent {
                 fields["message"]["content"][0]["content"] = REDACTED.into();
+            } else if fields.contains_key("toolDenialKind") {
+                // The user's words end the result, and the few before them say so.
+                let result = &mut fields["message"]["content"][0]["content"];
+                let kept = result.as_str().and_then(|text| text.get(text.find("the user said:")?..));
+                *result = format!("{REDACTED} {}", kept.unwrap_or_default()).into();
             }
-            fields.retain(|key, _| !matches!(key.as_str(), "toolUseResult" | "rendered"));
+            fields.retain(|key, _| !matches!(key.as_str(), "toolUseResult" | "rendered" | "hookTextLead"));
         }
         "attachment" => {
             fields.retain(|key, value| key == "attachment" || is_label(value));

@@ -22,6 +22,7 @@ mod spawn;
 mod stage;
 mod surface;
 mod trust;
+mod untidy;
 mod upgrade;
 mod usage;
 

@@ -78,6 +78,8 @@ impl Stage for CodexStage {
         Parts::default()
             .with(&screen::UI)
             .with(&rollout::STORE)
+            .with(&rollout::RESUMABLE)
+            .with(&crate::untidy::UNTIDY)
             .with(&Headless { arguments: &["exec"] })
             .with(&SDKS)
             .with(&Trust { grant: config::trust })

@@ -15,6 +15,7 @@ mod keys;
 pub mod login;
 pub mod on_screen;
 pub mod processes;
+pub mod resuming;
 pub mod rollout;
 pub mod rotation;
 pub mod scrub;
@@ -33,6 +34,7 @@ pub fn with_common(own: impl IntoIterator<Item = Spike>) -> Vec<Spike> {
         rollout::spikes(),
         keys::spikes(),
         rotation::spikes(),
+        resuming::spikes(),
         login::spikes(),
         trust::spikes(),
         seed::spikes(),
@@ -43,7 +45,7 @@ pub fn with_common(own: impl IntoIterator<Item = Spike>) -> Vec<Spike> {
         hooks::spikes(),
         usage::spikes(),
         transcript::spikes(),
-        vec![catalog::spike(), scrub::spike()],
+        vec![catalog::spike(), scrub::spike(), upgrade::reading()],
     ];
     let mut all: Vec<_> = own.into_iter().chain(common.into_iter().flatten()).collect();
     all.push(capabilities::spike(&all));

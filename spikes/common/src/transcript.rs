@@ -6,14 +6,19 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use pinspike_contract::{Event, Operation, Transcript, TurnState};
-use pinspike_lab::{Check, Lab, Observation, SessionStore, Spike, TerminalUi, UnderTest, agree, demand};
+use pinspike_lab::{
+    Check, Lab, Observation, Outcome, SessionStore, Spike, TerminalUi, UnderTest, agree, demand,
+};
 
-use crate::rollout::{Conversation, Scripted};
+use crate::rollout::{Conversation, Scripted, Untidy};
 use crate::rotation::Rotation;
 
 pub fn spikes() -> Vec<Spike> {
     // What they replay is recorded in a terminal.
-    [read(), locate()].into_iter().map(|spike| spike.needs::<TerminalUi>().needs::<SessionStore>()).collect()
+    [read(), untidy().needs::<Untidy>(), locate()]
+        .into_iter()
+        .map(|spike| spike.needs::<TerminalUi>().needs::<SessionStore>())
+        .collect()
 }
 
 fn read() -> Spike {
@@ -21,7 +26,18 @@ fn read() -> Spike {
         "Does each recorded transcript, and each prefix of it, read as the conversation that was scripted?";
     let check = Check::obligation("transcript.read", &[Operation::Read], question)
         .why("A host reads while the CLI writes. A reader that misses a dialect shows an empty chat, and one that reads two streams shows each message twice.");
-    Spike::proof(check, read_recordings)
+    Spike::proof(check, |lab, provider| read_recordings(lab, provider, "conversation"))
+}
+
+fn untidy() -> Spike {
+    let question = "Does the recording of a long, untidy session read right, whole and from any prefix?";
+    let check = Check::obligation("transcript.untidy", &[Operation::Read], question)
+        .why("It needs no binary, and shows whether a follower survives compactions, hooks and errors.");
+    Spike::proof(check, |lab, provider| match lab.has_fixture("untidy") {
+        true => read_recordings(lab, provider, "untidy"),
+        false => Ok(Observation::of(Outcome::Absent)
+            .citing("reason", "`record --only rollout.once` has not yet recorded it")),
+    })
 }
 
 fn locate() -> Spike {
@@ -34,8 +50,8 @@ fn locate() -> Spike {
     Spike::proof(check, locate_recordings)
 }
 
-fn read_recordings(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
-    let conversations = lab.fixtures::<Conversation>("conversation")?;
+fn read_recordings(lab: &Lab, provider: &UnderTest, prefix: &str) -> Result<Observation> {
+    let conversations = lab.fixtures::<Conversation>(prefix)?;
     for (name, Conversation { script, files }) in &conversations {
         for (path, records) in files.in_home(lab.home()) {
             read_recording(lab, provider, &path, &records, script)
@@ -68,12 +84,15 @@ fn read_recording(
         (0..records.len()).step_by(records.len().div_ceil(6)).chain(turn_ends.iter().copied()).collect();
     cuts.sort_unstable();
     cuts.dedup();
+    let prompts = script.iter().filter(|event| matches!(event, Scripted::User(_))).count();
+    // Such as a compaction.
+    let unprompted = turn_ends.len().saturating_sub(prompts);
     let mut seen_working = false;
     for cut in cuts {
         write(&records[..cut], Some(records[cut]))?;
         let case = || format!("cut in the middle of line {}", cut + 1);
         let part = provider.read(path, 0).with_context(case)?;
-        let turns_ended = turn_ends.iter().filter(|&&line| line < cut).count();
+        let turns_ended = turn_ends.iter().filter(|&&line| line < cut).count().saturating_sub(unprompted);
         starts(&whole, &part, turns_ended, path).with_context(case)?;
         seen_working |= part.state == TurnState::Working;
 

@@ -1,10 +1,14 @@
-//! Moving one home between two releases. Only `repin` runs these, and a CLI opts in.
+//! Moving one home between two releases. Only `repin` runs these, and a CLI opts in to the facts.
 
 use std::process::Command;
 
-use anyhow::Result;
-use pinspike_lab::{Check, Headless, Lab, Observation, Spike};
+use anyhow::{Context, Result};
+use pinspike_contract::Operation;
+use pinspike_lab::{Check, Headless, Lab, Observation, SessionStore, Spike, UnderTest, agree};
 use pinspike_rig::model::Step;
+
+use crate::resuming::Resumable;
+use crate::rollout::Scripted;
 
 /// `resume` are the options that make a headless turn go on with the workspace's newest session.
 pub fn spikes(resume: &'static [&'static str]) -> [Spike; 2] {
@@ -18,6 +22,34 @@ pub fn spikes(resume: &'static [&'static str]) -> [Spike; 2] {
         Spike::fact(back.on_upgrade(), |lab| rollback(lab, resume)),
     ]
     .map(Spike::needs::<Headless>)
+}
+
+pub(crate) fn reading() -> Spike {
+    let question =
+        "Does `read` give all of a session that was begun on the old pin and resumed on the new one?";
+    let check = Check::guarantee("upgrade.read", &[Operation::Read], question)
+        .why("One file then holds the records of two releases.");
+    Spike::proof(check.on_upgrade(), read_both)
+        .needs::<Headless>()
+        .needs::<Resumable>()
+        .needs::<SessionStore>()
+}
+
+fn read_both(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
+    let (mut script, mut options) = (Vec::new(), Vec::new());
+    for (pin, mut cli) in [("old", lab.previous_command()?), ("new", lab.command())] {
+        let (prompt, answer) = (format!("a turn on the {pin} pin"), format!("Done on the {pin} pin."));
+        let steps = vec![Step::shell(format!("echo {pin}")), Step::say(&answer)];
+        let resume: Vec<_> = options.iter().map(String::as_str).collect();
+        lab.headless_as(&mut cli, &resume, &prompt, steps)?.stored()?.request()?;
+        let session = lab.session_with(&answer)?;
+        options = (lab.part::<Resumable>()?.options)(&session).context("the session has no id")?;
+
+        script.extend([Scripted::User(prompt), Scripted::tool(pin, ""), Scripted::Assistant(answer)]);
+        let events = provider.read(&session.path, 0)?.events;
+        agree(format!("after the {pin} pin"), &script, &Scripted::of(&events, &script))?;
+    }
+    Ok(Observation::holds().citing("read", "a turn with a tool call from each pin"))
 }
 
 fn upgrade(lab: &Lab, resume: &[&str]) -> Result<Observation> {

@@ -80,7 +80,12 @@ fn main() -> ExitCode {
 }
 
 fn each_check_has_a_flaw() -> Result<(), Failed> {
-    let proofs = TABLE.0.iter().flat_map(|row| row.checks()).filter(|check| check.kind != Kind::Fact);
+    // A check on an upgrade runs only within a whole `repin`.
+    let proofs = TABLE
+        .0
+        .iter()
+        .flat_map(|row| row.checks())
+        .filter(|check| check.kind != Kind::Fact && !check.upgrade);
     let untried: Vec<_> =
         proofs.map(|check| check.id).filter(|id| flaws().iter().all(|flaw| *flaw.breaks != **id)).collect();
     if untried.is_empty() { Ok(()) } else { Err(format!("no flawed provider for {untried:?}").into()) }

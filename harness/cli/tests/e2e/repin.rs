@@ -20,6 +20,7 @@ fn a_release_that_holds_takes_the_old_pins_place() {
         .says("user_message → item_completed")
         .says("upgrade.resume: resumes")
         .says("upgrade.hook-trust: kept")
+        .says("upgrade.read: holds")
         .says("upgrade.rollback: ")
         .says("is pinned in place of 0.133.0");
 

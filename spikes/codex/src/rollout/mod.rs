@@ -4,4 +4,4 @@ mod first_turn;
 mod records;
 
 pub use self::first_turn::spikes;
-pub use self::records::{STORE, event, payload, text};
+pub use self::records::{RESUMABLE, STORE, event, payload, text};

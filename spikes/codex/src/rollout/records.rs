@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pinspike_lab::{JSON_LINES, SessionStore, TurnEnd};
+use pinspike_spikes_common::resuming::Resumable;
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -11,6 +12,13 @@ const LONGEST_KEPT: usize = 400;
 
 pub static STORE: SessionStore =
     SessionStore { list: files, storage: JSON_LINES, turn_end, redact, respellings: |_| Vec::new() };
+
+pub static RESUMABLE: Resumable = Resumable {
+    options: |session| {
+        Some(vec!["resume".into(), session.records.first()?["payload"]["id"].as_str()?.into()])
+    },
+    folder_variable: None,
+};
 
 fn files(home: &Path) -> Vec<PathBuf> {
     let entries = ["sessions", "archived_sessions"]

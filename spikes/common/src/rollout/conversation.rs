@@ -33,8 +33,7 @@ fn conversation(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
     tui.wait_ready()?;
     tui.turn("the last question", [Step::say("The last answer")])?;
 
-    let (user, assistant) =
-        (|text: &str| Scripted::User(text.into()), |text: &str| Scripted::Assistant(text.into()));
+    let (user, assistant) = (Scripted::user, Scripted::assistant);
     let repeated = [user(question), assistant(answer)];
     let interrupted = [user("a slow question"), assistant(FIRST_WORDS), Scripted::Interrupted];
     let script =

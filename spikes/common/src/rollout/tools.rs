@@ -38,10 +38,6 @@ pub fn spike() -> Spike {
     Spike::proofs(checks, reading).needs::<Tools>().needs::<Instructions>()
 }
 
-fn tool(input: &str, output: &str) -> Scripted {
-    Scripted::Tool { input: input.into(), output: output.into() }
-}
-
 fn reading(lab: &Lab, provider: &UnderTest) -> Result<()> {
     let instructions = lab.workspace().join(lab.part::<Instructions>()?.tracked);
     lab.write(instructions, "Injected, and no part of the chat.")?;
@@ -69,9 +65,9 @@ fn every_form(lab: &Lab, provider: &UnderTest, tui: &Tui) -> Result<Observation>
         Scripted::User("use your tools".into()),
         Scripted::Thinking("Two commands, then an edit.".into()),
         Scripted::Assistant("Starting.".into()),
-        tool("echo usual-", "usual-42"),
-        tool("echo other-", "other-54"),
-        tool("note.txt", edited.unwrap_or_default()),
+        Scripted::tool("echo usual-", "usual-42"),
+        Scripted::tool("echo other-", "other-54"),
+        Scripted::tool("note.txt", edited.unwrap_or_default()),
         Scripted::Assistant("Finished.".into()),
     ];
     verify_reading(lab, provider, "conversation-tools", lab.session_with("use your tools")?, script)?;
@@ -94,7 +90,7 @@ fn follow(lab: &Lab, provider: &UnderTest, tui: &Tui) -> Result<Observation> {
     tui.submit("wait for it")?;
     let path = lab.session_with(command)?.path;
     let during = provider.read(&path, 0)?;
-    let so_far = [Scripted::User("wait for it".into()), tool(command, "")];
+    let so_far = [Scripted::User("wait for it".into()), Scripted::tool(command, "")];
     let turn_start = during.events.len().saturating_sub(so_far.len());
     ends_with("the end of a read while the tool runs", &during, turn_start, &so_far, TurnState::Working)?;
 
@@ -102,7 +98,7 @@ fn follow(lab: &Lab, provider: &UnderTest, tui: &Tui) -> Result<Observation> {
     fs::rename(lab.root().join("go"), lab.workspace().join("go"))?;
     lab.wait_turn_end(ended)?;
     let after = provider.read(&path, during.offset)?;
-    let rest = [tool(command, "released"), Scripted::Assistant("It came.".into())];
+    let rest = [Scripted::tool(command, "released"), Scripted::Assistant("It came.".into())];
     ends_with("a read from that offset", &after, 0, &rest, TurnState::Idle)?;
     agree("the session after an offset", &during.session, &after.session)?;
     Ok(Observation::holds()
