@@ -5,6 +5,7 @@ mod app_server;
 mod attribution;
 mod bypass;
 mod client;
+mod clients;
 mod config;
 mod daemon;
 mod deploy;
@@ -48,6 +49,7 @@ pub fn spikes() -> Vec<Spike> {
         model::spikes,
         sandbox::spikes,
         requests::spikes,
+        clients::spikes,
         hooks::spikes,
         deploy::spikes,
         usage::spikes,
