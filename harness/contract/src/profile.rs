@@ -51,7 +51,7 @@ pub enum Billing {
 }
 
 /// A model's prices, in dollars per million tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rate {
     /// For input that was not cached.
@@ -60,8 +60,12 @@ pub struct Rate {
     pub cached_input: Option<f64>,
     /// For input that was written to a cache; the same as `input` if left out.
     pub cache_write_input: Option<f64>,
+    /// For input that was written to a cache for an hour; twice `input` if left out.
+    pub cache_write_1h_input: Option<f64>,
     /// For output.
     pub output: f64,
+    /// Dollars per thousand searches that the service runs. Without it, a model that searched has no cost.
+    pub web_searches: Option<f64>,
 }
 
 /// A hook that a profile declares.

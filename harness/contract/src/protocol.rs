@@ -99,7 +99,7 @@ pub enum Request {
     /// Tokens used, by model
     #[command(after_help = "Example:\n  pinspike provider ID usage --profile work --since 7d")]
     Usage {
-        /// Only transcripts modified since then: 2027-01-31, 2027-01-31T09:00:00Z, or an age such as 7d or 12h
+        /// Only what was used since then: 2027-01-31, 2027-01-31T09:00:00Z, or an age such as 7d or 12h
         #[arg(long, value_name = "TIME")]
         since: Option<String>,
     },

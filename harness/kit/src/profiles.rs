@@ -94,7 +94,14 @@ fn resolve(mut profile: Profile) -> Result<Profile> {
     profile.roots = resolve_paths(&profile, "roots", &profile.roots)?;
     profile.segments = resolve_paths(&profile, "segments", &profile.segments)?;
     for (model, rate) in &profile.rates {
-        let prices = [Some(rate.input), Some(rate.output), rate.cached_input, rate.cache_write_input];
+        let prices = [
+            Some(rate.input),
+            Some(rate.output),
+            rate.cached_input,
+            rate.cache_write_input,
+            rate.cache_write_1h_input,
+            rate.web_searches,
+        ];
         if !prices.iter().flatten().all(|price| price.is_finite() && *price >= 0.0) {
             return Err(blame(&profile, &[Key("rates"), Key(model)], "a rate must be zero or more"));
         }
@@ -220,9 +227,6 @@ mod tests {
         let text = format!("{HEAD}billing_model = 'per_token'\nrates.m = {{ input = 0, output = 2.5 }}");
         let work = load(folder.path(), &text).unwrap().profiles.remove(0);
         assert_eq!(work.billing_model, Billing::PerToken);
-        assert_eq!(
-            work.rates["m"],
-            Rate { input: 0.0, cached_input: None, cache_write_input: None, output: 2.5 }
-        );
+        assert_eq!(work.rates["m"], Rate { output: 2.5, ..Rate::default() });
     }
 }

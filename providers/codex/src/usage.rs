@@ -13,37 +13,42 @@ use std::hash::Hash;
 use std::mem;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use pinspike_contract::{Error, Meter, Result, Usage};
-use pinspike_kit::transcript::{Scan, Tally, for_each_record, meter};
+use jiff::Timestamp;
+use pinspike_contract::{Meter, Result, Usage};
+use pinspike_kit::transcript::{Id, Response, Scan, Tally, for_each_record, meter};
 
 use self::line::{Counts, Line, Role};
 use crate::{Codex, rollout};
 
 const UNNAMED_MODEL: &str = "unknown";
+/// The service tiers that are billed at the usual prices.
+const USUAL_TIERS: [&str; 2] = ["default", "auto"];
 
 impl Meter for Codex {
     fn usage(&self, home: &Path, since: Option<SystemTime>) -> Result<Usage> {
-        meter(home, rollout::files::list(home)?, since, scan)
+        meter(home, rollout::files::list(home)?, since, |path, tally| scan(path, since.is_some(), tally))
     }
 }
 
-fn scan(path: &Path, tally: &mut Tally) -> Result<Scan> {
-    let mut thread = Thread { ancestor: path.to_string_lossy().into_owned(), ..Thread::default() };
-    let postponed = for_each_record(path, Line::parse, |line| {
-        thread.past_header |= !matches!(line, Line::Meta { .. });
-        // A subagent's copy can keep `token_count` and drop the record, so ancestors go first.
-        if thread.past_header && thread.generation > tally.round() {
-            return ControlFlow::Break(Scan::InRound(thread.generation));
-        }
-        thread.count(line, tally);
-        ControlFlow::Continue(())
-    })?;
-    if thread.saw_unreadable_counts && !thread.saw_counts {
-        let cause = "its token counts cannot be read; it is damaged, or in a dialect newer than this meter";
-        return Err(Error::invalid(path, None, cause));
-    }
+fn scan(path: &Path, timed: bool, tally: &mut Tally) -> Result<Scan> {
+    let mut thread = Thread { ancestor: Id::of(path), ..Thread::default() };
+    let postponed = for_each_record(
+        path,
+        |line| Line::parse(line, timed),
+        |(line, time)| {
+            thread.past_header |= !matches!(line, Line::Meta { .. });
+            // A subagent's copy can keep `token_count` and drop the record, so ancestors go first.
+            if thread.past_header && thread.parents.len() > tally.round() {
+                let originals = mem::take(&mut thread.parents);
+                return ControlFlow::Break(Scan::Postponed { round: originals.len(), originals });
+            }
+            thread.count(line, time, tally);
+            ControlFlow::Continue(())
+        },
+    )?;
     Ok(postponed.unwrap_or(Scan::Done))
 }
 
@@ -51,11 +56,17 @@ fn scan(path: &Path, tally: &mut Tally) -> Result<Scan> {
 #[derive(Default)]
 struct Thread {
     /// The first thread in the line of forks that led to this one.
-    ancestor: String,
-    /// How many forks that line has.
-    generation: usize,
+    ancestor: Id,
+    /// That line, from the nearest back.
+    parents: Vec<String>,
     past_header: bool,
-    model: Option<String>,
+    /// Whether it carries out a review, whose messages the thread that asked for it has too.
+    is_review: bool,
+    /// Whether a review that it asked for is under way. Some releases write its prompt twice.
+    awaits_review: bool,
+    model: Option<Arc<str>>,
+    /// The service tier, if it has prices of its own.
+    tier: Option<String>,
     turn: Turn,
     /// The running total in the last `token_count`.
     total: Counts,
@@ -63,58 +74,77 @@ struct Thread {
     inherited_total: bool,
     /// Whether a record has counted the response that will next move the total.
     recorded: bool,
-    saw_counts: bool,
-    saw_unreadable_counts: bool,
 }
 
 #[derive(Default)]
 struct Turn {
     id: String,
     tool_calls: u64,
+    compactions: u64,
     /// By dialect, then by role. A message has the same place in either dialect, so it counts once
     /// even if both tell of it.
     messages: [[u64; 2]; 2],
+    /// Whether the model has said or called anything since the last counts.
+    answered: bool,
+    /// Whether the last counts came with no answer, as a compaction's own do.
+    counted_alone: bool,
 }
 
 impl Thread {
-    fn count(&mut self, line: Line, tally: &mut Tally) {
-        self.saw_counts |= matches!(line, Line::Response { .. } | Line::RunningTotal { .. });
+    fn count(&mut self, line: Line, time: Option<Timestamp>, tally: &mut Tally) {
         match line {
             Line::Meta { .. } if self.past_header => {}
             // A copying fork starts with its own, then its parent's, and so on back.
-            Line::Meta { id, parent, refers_to_parent } => {
-                self.generation += usize::from(parent.is_some());
+            Line::Meta { id, parent, refers_to_parent, is_review } => {
                 self.inherited_total |= refers_to_parent;
-                if let Some(ancestor) = parent.or(id) {
-                    self.ancestor = ancestor;
-                }
+                self.is_review |= is_review;
+                self.ancestor = parent.as_ref().or(id.as_ref()).map_or(self.ancestor, Id::of);
+                self.parents.extend(parent);
             }
-            Line::Setting { turn, model } => {
+            Line::Turn { turn, model } => {
                 if let Some(id) = turn.filter(|id| *id != self.turn.id) {
                     self.turn = Turn { id, ..Turn::default() };
                 }
-                self.model = model.or(self.model.take());
+                // Only a turn of the thread's own names a model.
+                self.awaits_review &= model.is_none();
+                self.model = model.map(Arc::from).or(self.model.take());
+            }
+            Line::Settings { model, tier } => {
+                self.model = model.map(Arc::from).or(self.model.take());
+                self.tier = tier.filter(|tier| !USUAL_TIERS.contains(&tier.as_str()));
             }
             Line::Response { response, model, usage } => {
-                tally.response(response, model.as_deref().unwrap_or(self.model()), usage.into());
+                tally.response(Id::of(response), time, self.response(model, usage));
                 (self.recorded, self.inherited_total) = (true, false);
             }
-            Line::RunningTotal { total, last } => self.running_total(total, last, tally),
-            Line::UnreadableCounts => self.saw_unreadable_counts = true,
+            Line::RunningTotal { total, last } => self.running_total(total, last, time, tally),
+            Line::UnreadableCounts => tally.unreadable_counts(time),
             Line::Message(dialect, role) => {
                 self.inherited_total &= role == Role::User;
-                self.turn.messages[dialect as usize][role as usize] += 1;
-                tally.message(self.in_turn((role, self.turn.messages[dialect as usize][role as usize])));
+                self.turn.answered |= role == Role::Assistant;
+                let place = &mut self.turn.messages[dialect as usize][role as usize];
+                *place = if self.awaits_review { 1 } else { *place + 1 };
+                let place = (role, *place);
+                self.awaits_review &= role == Role::User;
+                if !self.is_review {
+                    tally.message(self.in_turn(place), time);
+                }
             }
             Line::ToolCall => {
-                self.inherited_total = false;
+                (self.inherited_total, self.turn.answered) = (false, true);
                 self.turn.tool_calls += 1;
-                tally.tool_call(self.in_turn(self.turn.tool_calls));
+                tally.tool_call(self.in_turn(self.turn.tool_calls), time);
+            }
+            Line::Review => self.awaits_review = true,
+            Line::Compaction { by_service } => {
+                self.turn.compactions += 1;
+                let metered = mem::take(&mut self.turn.counted_alone) || !by_service;
+                tally.compaction(self.in_turn(self.turn.compactions), time, metered);
             }
         }
     }
 
-    fn running_total(&mut self, total: Counts, last: Counts, tally: &mut Tally) {
+    fn running_total(&mut self, total: Counts, last: Counts, time: Option<Timestamp>, tally: &mut Tally) {
         let moved = mem::replace(&mut self.total, total) != total;
         if !moved || self.inherited_total || last == Counts::default() {
             return;
@@ -122,15 +152,22 @@ impl Thread {
         if mem::take(&mut self.recorded) {
             tally.alias(self.in_turn(total));
         } else {
-            tally.response(self.in_turn(total), self.model(), last.into());
+            tally.response(self.in_turn(total), time, self.response(None, last));
         }
     }
 
-    fn in_turn(&self, place: impl Hash) -> impl Hash {
-        (&self.ancestor, &self.turn.id, place)
+    fn response(&mut self, model: Option<String>, counts: Counts) -> Response {
+        self.turn.counted_alone = !mem::take(&mut self.turn.answered);
+        let slug = model.as_deref().or(self.model.as_deref()).unwrap_or(UNNAMED_MODEL);
+        let model = match (&self.tier, &self.model) {
+            (Some(tier), _) => format!("{slug}:{tier}").into(),
+            (None, Some(shared)) if **shared == *slug => Arc::clone(shared),
+            (None, _) => slug.into(),
+        };
+        Response { model, tokens: counts.into(), ..Response::default() }
     }
 
-    fn model(&self) -> &str {
-        self.model.as_deref().unwrap_or(UNNAMED_MODEL)
+    fn in_turn(&self, place: impl Hash) -> Id {
+        Id::of((self.ancestor, &self.turn.id, place))
     }
 }

@@ -39,6 +39,7 @@ pub fn spikes() -> Vec<Spike> {
         spawn::spikes,
         rollout::spikes,
         trust::spikes,
+        usage::spikes,
     ];
     pinspike_spikes_common::with_common(groups.iter().flat_map(|group| group()))
 }

@@ -3,14 +3,19 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
+use jiff::Timestamp;
 use regex::Regex;
 
 use crate::subject::Subject;
 use crate::timing::stdout;
 
-/// The first group of a UUID, or the end of the stand-in's prefix for an id.
-const ID: &str = r"(?<uuid>[0-9a-f]{8})-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|\b(?:resp|msg|call|toolu|req|rs)_[0-9]";
+/// How much older each copy is than the one before it.
+pub const INTERVAL: Duration = Duration::from_secs(600);
+
+/// A record's time, the first group of a UUID, or the end of the stand-in's prefix for an id.
+const ID: &str = r#""timestamp":"(?<time>[^"]+)|(?<uuid>[0-9a-f]{8})-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|\b(?:resp|msg|call|toolu|req|rs)_[0-9]"#;
 
 pub struct Session {
     /// The transcript's path in its home.
@@ -57,7 +62,9 @@ impl Session {
         fs::create_dir_all(home.join(&self.name).parent().unwrap()).unwrap();
         let write = |copy| {
             let text = text.fill(copy);
-            fs::write(home.join(name.fill(copy)), &text).unwrap();
+            let mut file = File::create(home.join(name.fill(copy))).unwrap();
+            file.write_all(text.as_bytes()).unwrap();
+            file.set_modified(SystemTime::now() - INTERVAL * copy as u32).unwrap();
             text.len() as u64
         };
         (0..count).map(write).sum()
@@ -77,24 +84,30 @@ impl Session {
     }
 }
 
-/// A text, cut where a copy's number goes.
-struct Template<'a>(Vec<&'a str>);
+/// A text, cut where a copy's number or time goes.
+struct Template<'a> {
+    pieces: Vec<(&'a str, Option<Timestamp>)>,
+    end: &'a str,
+}
 
 impl<'a> Template<'a> {
     /// Ids that are also in `kept` stay as they are.
     fn new(text: &'a str, kept: &str) -> Self {
         let (mut pieces, mut from) = (Vec::new(), 0);
         for found in Regex::new(ID).unwrap().captures_iter(text).filter(|found| !kept.contains(&found[0])) {
-            let end = found.get(0).unwrap().end();
-            let replaced = found.name("uuid").map_or(end..end, |group| group.range());
-            pieces.push(&text[from..replaced.start]);
+            let (end, time) = (found.get(0).unwrap().end(), found.name("time"));
+            let replaced = time.or(found.name("uuid")).map_or(end..end, |group| group.range());
+            pieces.push((&text[from..replaced.start], time.map(|time| time.as_str().parse().unwrap())));
             from = replaced.end;
         }
-        pieces.push(&text[from..]);
-        Self(pieces)
+        Self { pieces, end: &text[from..] }
     }
 
     fn fill(&self, copy: usize) -> String {
-        self.0.join(&format!("{copy:08x}"))
+        let filled = self.pieces.iter().map(|(text, time)| match time {
+            Some(time) => format!("{text}{:.3}", time.checked_sub(INTERVAL * copy as u32).unwrap()),
+            None => format!("{text}{copy:08x}"),
+        });
+        filled.collect::<String>() + self.end
     }
 }

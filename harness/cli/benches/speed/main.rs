@@ -1,8 +1,9 @@
 //! `cargo bench [-- SECTION…]`: every speed figure, each interleaved with its baseline.
 //!
-//! A section is `live`, `pins`, `commands`, `transcripts` or `operations`. What is particular to a
+//! A section is `live`, `pins`, `commands`, `transcripts`, `ccusage` or `operations`. What is particular to a
 //! CLI is in `spikes/<id>/bench/bench.toml`. The output is Markdown, for docs/speed.md.
 
+mod ccusage;
 mod commands;
 mod corpus;
 mod live;
@@ -18,7 +19,7 @@ use self::subject::Subject;
 /// A name, the heads of its table's columns, and what prints one provider's rows.
 type Section = (&'static str, &'static str, fn(&Subject));
 
-const SECTIONS: [Section; 5] = [
+const SECTIONS: [Section; 6] = [
     ("live", "pin | pinspike | baseline | speed-up | harness CPU", live::against_baseline),
     ("pins", "pin | wall | children's CPU ÷ cores | ratio | harness CPU | harness memory", live::whole_pins),
     ("commands", "provider | command | time | compared with | ratio", commands::run),
@@ -27,6 +28,7 @@ const SECTIONS: [Section; 5] = [
         "provider | operation | input | CLI | library | memory | jq | speed-up",
         transcripts::run,
     ),
+    ("ccusage", "provider | input | period | `usage` | ccusage | speed-up | by CPU time", ccusage::run),
     (
         "operations",
         "provider | operation | usual input | CLI | library | ten times the size: CLI | library",

@@ -20,6 +20,8 @@ pub struct Settings {
     pub session: String,
     pub jq_read: String,
     pub jq_usage: String,
+    /// ccusage's name for the CLI, if it meters it.
+    pub ccusage: Option<String>,
     /// An edit, whose `CONTENT` is replaced.
     pub hook_payload: String,
     pub baseline: Option<Baseline>,

@@ -39,6 +39,15 @@ fn a_wrong_answer_is_shown_beside_the_input_and_the_right_one() {
 }
 
 #[test]
+fn an_adapter_may_leave_out_a_figure_but_not_all_and_every_failing_case_is_shown() {
+    let without = format!("'{PINSPIKE}' provider codex \"$@\" | sed -E 's/\"responses\": ?[0-9]+,//g'");
+    meter(&without, "--only usage.once").1.exits(0);
+    meter("echo {}", "--only usage.once").1.exits(1).says("neither `input` nor `output`");
+    let (_, outcome) = meter(r#"echo '{"output": 3}'"#, "--only usage.once");
+    outcome.exits(1).says("the recording `usage`\n").says("the recording `usage`, with each file twice");
+}
+
+#[test]
 fn a_projects_own_list_of_checks_does_not_let_an_adapter_pass_untried() {
     let (scratch, _) =
         meter(r#"echo '{"responses": 1, "input": 2, "cached_input": 0, "output": 3}'"#, "--only usage.once");

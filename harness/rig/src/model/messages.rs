@@ -149,13 +149,14 @@ fn stop(reply: &Reply) -> Value {
 /// This protocol counts input that was read from the cache, or written to it, apart from the rest.
 fn counts(reply: &Reply) -> Value {
     let tokens = reply.tokens;
-    json!({
+    let counts = json!({
         "input_tokens": tokens.input - tokens.cached_input - tokens.cache_write_input,
         "cache_creation_input_tokens": tokens.cache_write_input,
         "cache_read_input_tokens": tokens.cached_input,
         "output_tokens": tokens.output,
         "output_tokens_details": {"thinking_tokens": reply.reasoning_tokens},
-    })
+    });
+    merged(counts, reply.request.body.get("speed").map(|speed| json!({"speed": speed})).into())
 }
 
 fn caches_for_an_hour(value: &Value) -> bool {

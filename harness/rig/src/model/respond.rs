@@ -34,17 +34,21 @@ fn try_answer(shared: &Arc<Shared>, http: HttpRequest) -> Result<HttpResponse> {
     state.requests.push(Arc::clone(&request));
     let serial = state.requests.len() as u64;
     let plan = side_answer.map_or_else(|| state.plan(client, &request), Plan::saying);
+    let gateway = state.gateway;
     drop(state);
 
     let parts = plan.steps.iter().filter_map(|step| part(client, step, &request).transpose());
     let reply = Reply::new(serial, &request, parts.collect::<Result<_>>()?);
-    let (mut response, whole) = write(wire, &reply, &plan);
-    response.headers.extend(wire.headers(&reply));
+    let (mut response, whole) = write(wire, &reply, &plan, gateway);
+    response.headers.extend(wire.headers(&reply).into_iter().filter(|_| gateway.is_none()));
 
-    let (shared, counted) = (Arc::clone(shared), (whole && !request.side).then_some(reply.tokens));
+    let (shared, side, counted) = (Arc::clone(shared), request.side, whole.then_some(reply.tokens));
     response.chunks.push(Chunk::Then(Box::new(move || {
         let mut state = shared.state();
-        state.served += counted.unwrap_or_default();
+        match side {
+            true => state.side_served.extend(counted),
+            false => state.served += counted.unwrap_or_default(),
+        }
         if let Some(index) = plan.finishes {
             state.turns[index].finished = true;
         }
@@ -83,8 +87,14 @@ fn part(client: &dyn Client, step: &Step, request: &Request) -> Result<Option<Pa
 }
 
 /// The response, and whether it is whole.
-fn write(wire: &dyn Wire, reply: &Reply, plan: &Plan) -> (HttpResponse, bool) {
-    let mut writer = Writer { wire, streamed: reply.request.streamed, chunks: Vec::new(), events: 0 };
+fn write(
+    wire: &dyn Wire,
+    reply: &Reply,
+    plan: &Plan,
+    gateway: Option<fn(&mut Value)>,
+) -> (HttpResponse, bool) {
+    let mut writer =
+        Writer { wire, gateway, streamed: reply.request.streamed, chunks: Vec::new(), events: 0 };
     writer.send(wire.open(reply));
     let mut parts = 0;
     for (number, step) in plan.steps.iter().enumerate() {
@@ -114,6 +124,7 @@ fn write(wire: &dyn Wire, reply: &Reply, plan: &Plan) -> (HttpResponse, bool) {
 /// its body at once.
 struct Writer<'a> {
     wire: &'a dyn Wire,
+    gateway: Option<fn(&mut Value)>,
     streamed: bool,
     chunks: Vec<Chunk>,
     events: usize,
@@ -121,7 +132,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn send(&mut self, events: impl IntoIterator<Item = Value>) {
-        for event in events.into_iter().filter(|_| self.streamed) {
+        for mut event in events.into_iter().filter(|_| self.streamed) {
+            self.gateway.inspect(|change| change(&mut event));
             let frame = self.wire.frame(event, self.events);
             self.events += 1;
             // Events with no wait between them share one write, which keeps a turn cheap.

@@ -119,6 +119,17 @@ impl Model {
         self.shared.state().served.cache_write_input
     }
 
+    /// What each answer to a side request used.
+    pub fn side_served(&self) -> Vec<Tokens> {
+        self.shared.state().side_served.clone()
+    }
+
+    /// Answers from now on as through a gateway, which may change each event of a stream, and passes
+    /// on none of the service's headers.
+    pub fn gateway(&self, change: fn(&mut serde_json::Value)) {
+        self.shared.state().gateway = Some(change);
+    }
+
     /// Fails if a script could not be played, or was never called for.
     pub fn verify(&self) -> Result<()> {
         let state = self.shared.state();

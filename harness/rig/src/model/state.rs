@@ -34,6 +34,8 @@ pub(super) struct State {
     pub pace: Duration,
     pub requests: Vec<Arc<Request>>,
     pub served: Tokens,
+    pub side_served: Vec<Tokens>,
+    pub gateway: Option<fn(&mut serde_json::Value)>,
     pub unmatched: Vec<String>,
     /// Why a request could not be answered.
     pub errors: Vec<String>,

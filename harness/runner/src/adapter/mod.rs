@@ -177,7 +177,9 @@ impl Catalog for Adapter {
 impl Meter for Adapter {
     fn usage(&self, home: &Path, since: Option<SystemTime>) -> Result<Usage> {
         let since = since.and_then(|time| jiff::Timestamp::try_from(time).ok()).map(|time| time.to_string());
-        self.call(Request::Usage { since }, in_home(home))?.answer(b"")
+        #[derive(serde::Deserialize)]
+        struct Answer(#[serde(deserialize_with = "Usage::from_adapter")] Usage);
+        self.call(Request::Usage { since }, in_home(home))?.answer(b"").map(|Answer(usage)| usage)
     }
 }
 

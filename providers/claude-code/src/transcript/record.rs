@@ -36,6 +36,10 @@ pub(crate) struct Record<'a> {
     pub origin: Option<Origin<'a>>,
     /// Present on a prompt, and never on what a local command left.
     pub prompt_source: Option<&'a str>,
+    pub request_id: Option<&'a str>,
+    pub request_ref: Option<&'a str>,
+    pub agent_id: Option<&'a str>,
+    pub tool_use_result: Option<&'a RawValue>,
     pub message: Message<'a>,
     pub attachment: Attachment<'a>,
 }
@@ -64,7 +68,7 @@ pub(crate) struct Message<'a> {
     pub id: Option<&'a str>,
     pub model: Option<String>,
     pub stop_reason: Option<&'a str>,
-    pub usage: Option<Counts>,
+    pub usage: Option<&'a RawValue>,
     pub content: Content<'a>,
 }
 
@@ -72,15 +76,6 @@ impl Message<'_> {
     pub fn is_synthetic(&self) -> bool {
         self.model.as_deref() == Some(SYNTHETIC)
     }
-}
-
-/// The three kinds of input are apart: none includes another.
-#[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Counts {
-    pub input_tokens: Option<u64>,
-    pub cache_creation_input_tokens: Option<u64>,
-    pub cache_read_input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -92,6 +87,10 @@ pub(crate) struct Attachment<'a> {
     pub command_mode: Option<&'a str>,
     /// Whether the goal of a `/goal` is reached.
     pub met: Option<bool>,
+    /// Of a `model_call`: what it was for, and its request or its answer.
+    pub source: Option<&'a RawValue>,
+    pub sent: Option<&'a RawValue>,
+    pub came: Option<&'a RawValue>,
     pub origin: Option<Origin<'a>>,
     pub is_meta: bool,
 }

@@ -8,3 +8,4 @@ mod sandbox;
 mod seed;
 mod status;
 mod transcripts;
+mod usage;

@@ -57,6 +57,7 @@ pub(crate) struct Payload<'a> {
     pub response_id: Field<'a>,
     pub model: Field<'a>,
     pub thread_settings: Field<'a>,
+    pub service_tier: Field<'a>,
     pub usage: Field<'a>,
     pub info: Field<'a>,
 }

@@ -1,8 +1,10 @@
 //! The little that metering needs from a rollout's line.
 
+use jiff::Timestamp;
 use memchr::memchr;
 use pinspike_contract::Tokens;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::rollout::record::{Field, Payload, Record};
 
@@ -13,11 +15,17 @@ pub(crate) enum Line {
         id: Option<String>,
         parent: Option<String>,
         refers_to_parent: bool,
+        is_review: bool,
     },
-    /// The start of a turn, or a change of model.
-    Setting {
+    /// The start of a turn.
+    Turn {
         turn: Option<String>,
         model: Option<String>,
+    },
+    /// All of the thread's settings.
+    Settings {
+        model: Option<String>,
+        tier: Option<String>,
     },
     /// `token_usage_record`.
     Response {
@@ -35,6 +43,12 @@ pub(crate) enum Line {
     /// From an event, since `response_item` also gives injected context as the user's.
     Message(Dialect, Role),
     ToolCall,
+    /// The start of a review, which a thread of its own carries out.
+    Review,
+    /// One that the service did has no summary in plain text.
+    Compaction {
+        by_service: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -49,12 +63,14 @@ pub(crate) enum Role {
     Assistant,
 }
 
-/// Cached tokens are part of the input, and reasoning is part of the output.
+/// Cache reads and writes are part of the input, and reasoning is part of the output.
 #[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Counts {
     input_tokens: u64,
     #[serde(default)]
     cached_input_tokens: u64,
+    #[serde(default)]
+    cache_write_input_tokens: u64,
     output_tokens: u64,
 }
 
@@ -64,7 +80,7 @@ impl From<Counts> for Tokens {
             responses: 1,
             input: counts.input_tokens,
             cached_input: counts.cached_input_tokens,
-            cache_write_input: 0,
+            cache_write_input: counts.cache_write_input_tokens,
             output: counts.output_tokens,
         }
     }
@@ -77,26 +93,40 @@ struct Info {
 }
 
 impl Line {
-    /// `None` for a line that is torn, or that counts for nothing.
-    pub fn parse(line: &[u8]) -> Option<Self> {
+    /// With its time, if that is wanted. `None` for a line that is torn, or that counts for nothing.
+    pub fn parse(line: &[u8], timed: bool) -> Option<(Self, Option<Timestamp>)> {
         if counts_for_nothing(line).unwrap_or(false) {
             return None;
         }
-        let Record { kind, payload, .. } = Record::parse(line)?;
+        let record = Record::parse(line)?;
+        let time = timed.then(|| record.timestamp.parse::<&str>()?.parse().ok()).flatten();
+        Some((Self::of(&record)?, time))
+    }
+
+    fn of(Record { kind, payload, .. }: &Record) -> Option<Self> {
         let unreadable = |counts: Field| (!counts.raw().is_empty()).then_some(Self::UnreadableCounts);
-        Some(match (kind, payload.kind, payload.item.map_or("", |item| item.kind)) {
+        Some(match (*kind, payload.kind, payload.item.as_ref().map_or("", |item| item.kind)) {
             ("session_meta", ..) => Self::Meta {
                 id: payload.id.string(),
                 parent: payload.forked_from_id.string(),
                 refers_to_parent: !payload.history_base.raw().is_empty(),
+                is_review: payload
+                    .source
+                    .parse::<Value>()
+                    .is_some_and(|source| source["subagent"] == "review"),
             },
-            ("turn_context", ..) | ("event_msg", "task_started" | "thread_settings_applied", _) => {
-                let settings: Payload = payload.thread_settings.parse().unwrap_or_default();
-                Self::Setting {
-                    turn: payload.turn_id.string(),
-                    model: payload.model.or(settings.model).string(),
-                }
+            ("turn_context", ..) | ("event_msg", "task_started", _) => {
+                Self::Turn { turn: payload.turn_id.string(), model: payload.model.string() }
             }
+            ("event_msg", "thread_settings_applied", _) => {
+                let settings: Payload = payload.thread_settings.parse()?;
+                Self::Settings { model: settings.model.string(), tier: settings.service_tier.string() }
+            }
+            ("compacted", ..) => {
+                Self::Compaction { by_service: matches!(payload.message.raw(), "" | "\"\"") }
+            }
+            ("event_msg", "entered_review_mode", _)
+            | ("event_msg", "item_completed", "EnteredReviewMode") => Self::Review,
             ("token_usage_record", ..) => {
                 let Some(usage) = payload.usage.parse() else { return unreadable(payload.usage) };
                 // With no id to go by, the `token_count` that follows is counted instead.
@@ -123,20 +153,21 @@ fn counts_for_nothing(line: &[u8]) -> Option<bool> {
     let (kind, rest) = next_type(line)?;
     let inner = || next_type(rest.strip_prefix(b",\"payload\":")?);
     Some(match kind {
-        b"session_meta" | b"turn_context" | b"token_usage_record" => false,
+        b"session_meta" | b"turn_context" | b"token_usage_record" | b"compacted" => false,
         b"response_item" => !inner()?.0.ends_with(b"_call"),
         b"event_msg" => match inner()? {
             (b"item_completed", rest) => {
                 let item = rest
                     .get(memchr(b'{', rest)?..)
                     .filter(|item| rest[..rest.len() - item.len()].ends_with(b"\"item\":"))?;
-                !matches!(next_type(item)?.0, b"UserMessage" | b"AgentMessage")
+                !matches!(next_type(item)?.0, b"UserMessage" | b"AgentMessage" | b"EnteredReviewMode")
             }
             (kind, _) => !matches!(
                 kind,
                 b"token_count"
                     | b"task_started"
                     | b"thread_settings_applied"
+                    | b"entered_review_mode"
                     | b"user_message"
                     | b"agent_message"
             ),
@@ -165,7 +196,7 @@ mod tests {
     #[test]
     fn bulky_lines_are_passed_over_by_their_start() {
         for start in [
-            r#"{"timestamp":"","type":"compacted""#,
+            r#"{"timestamp":"","type":"world_state""#,
             r#"{"timestamp":"","type":"response_item","payload":{"type":"function_call_output""#,
             r#"{"type":"event_msg","payload":{"type":"item_completed","turn_id":"","item":{"type":"Reasoning""#,
         ] {

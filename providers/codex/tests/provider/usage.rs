@@ -19,13 +19,13 @@ struct Rollout {
     last: u64,
 }
 
-/// A response of size `n` uses `10n` tokens of input, `4n` of them cached, and `n` of output.
+/// A response of size `n` uses `10n` tokens of input, `4n` of them read from the cache and `2n` written to it, and `n` of output.
 fn counts(size: u64) -> Value {
-    json!({ "input_tokens": 10 * size, "cached_input_tokens": 4 * size, "output_tokens": size, "reasoning_output_tokens": size / 2 })
+    json!({ "input_tokens": 10 * size, "cached_input_tokens": 4 * size, "cache_write_input_tokens": 2 * size, "output_tokens": size, "reasoning_output_tokens": size / 2 })
 }
 
 fn tokens(responses: u64, size: u64) -> Tokens {
-    Tokens { responses, input: 10 * size, cached_input: 4 * size, cache_write_input: 0, output: size }
+    Tokens { responses, input: 10 * size, cached_input: 4 * size, cache_write_input: 2 * size, output: size }
 }
 
 impl Rollout {
@@ -173,14 +173,53 @@ fn archived_compressed_torn_and_resaved_files_give_the_same_totals() {
 }
 
 #[test]
-fn since_goes_by_the_files_time_and_not_its_name() {
+fn since_goes_by_when_a_response_was_first_recorded() {
+    let (home, since) = (Home::with(&[]), SystemTime::now() - Duration::from_secs(86_400));
+    let dated = |text: &str, year: &str| text.replace("2026-01-02", &format!("{year}-01-02"));
+    let begun = Rollout::new("a").turn("m").response(1, true);
+    let added = begun.clone().turn("m").response(20, true).text().split_off(begun.text().len());
+    home.write("sessions/rollout-2001-a.jsonl", dated(&begun.text(), "2001") + &dated(&added, "2999"));
+
+    // A fork gives its copies its own time, and its parent's file has not changed since.
+    let parent = Rollout::new("b-1").turn("m").response(300, false);
+    let stale = home.write("sessions/rollout-2001-b-1.jsonl", dated(&parent.text(), "2001"));
+    File::open(stale).unwrap().set_modified(since - Duration::from_secs(60)).unwrap();
+    let fork = parent.copying_fork("c").turn("m").response(4000, false);
+    home.write("sessions/rollout-2999-c.jsonl", dated(&fork.text(), "2999"));
+
+    let usage = Codex.usage(home.0.path(), Some(since)).unwrap();
+    assert_eq!((usage.tokens, usage.messages, usage.tool_calls), (tokens(2, 4020), 4, 2));
+}
+
+#[test]
+fn a_compressed_file_that_was_cut_is_a_lower_bound() {
     let home = Home::with(&[]);
-    let session = |id, size| Rollout::new(id).turn("m").response(size, true).text();
-    let yesterday = SystemTime::now() - Duration::from_secs(86_400);
-    home.write("sessions/rollout-2001-01-01T00-00-00-resumed.jsonl", session("a", 1));
-    let stale = home.write("sessions/rollout-2099-01-01T00-00-00-stale.jsonl", session("b", 20));
-    File::open(stale).unwrap().set_modified(yesterday - Duration::from_secs(60)).unwrap();
-    assert_eq!(Codex.usage(home.0.path(), Some(yesterday)).unwrap().tokens, tokens(1, 1));
+    let packed =
+        zstd::encode_all(Rollout::new("a").turn("m").response(1, true).text().as_bytes(), 1).unwrap();
+    home.write("sessions/rollout-a.jsonl.zst", [&packed, &packed[..20]].concat());
+    let usage = home.usage();
+    assert_eq!(usage.tokens, tokens(1, 1));
+    assert!(usage.lower_bound[0].contains("rollout-a.jsonl.zst"), "{usage:?}");
+}
+
+#[test]
+fn a_compaction_by_the_service_is_a_lower_bound_unless_it_has_counts() {
+    let asked = Rollout::new("a").turn("m").response(1, true);
+    let counted = asked.clone().line("token_usage_record", json!({ "response_id": "r", "usage": counts(2) }));
+    for (before, reasons) in [(asked, 1), (counted, 0)] {
+        let compacted = before.line("compacted", json!({ "message": "" }));
+        assert_eq!(Home::with(&[compacted]).usage().lower_bound.len(), reasons);
+    }
+}
+
+#[test]
+fn a_service_tier_with_its_own_prices_is_a_model_of_its_own() {
+    let tier =
+        |tier| json!({ "type": "thread_settings_applied", "thread_settings": { "service_tier": tier } });
+    let fast = Rollout::new("a").turn("m").event(tier("priority")).response(1, true);
+    let usage = Home::with(&[fast.turn("m").event(tier("default")).response(20, true)]).usage();
+    let models: Vec<_> = usage.models.iter().map(|used| (used.model.as_str(), used.tokens)).collect();
+    assert_eq!(models, [("m", tokens(1, 20)), ("m:priority", tokens(1, 1))]);
 }
 
 #[test]

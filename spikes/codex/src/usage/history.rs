@@ -10,7 +10,7 @@ use crate::app_server::Server;
 use crate::rollout::text;
 use crate::{client, rollout};
 
-pub static HISTORY: History = History { play };
+pub static HISTORY: History = History { play, cache_write_key: "cache_write_input_tokens" };
 
 /// Both the subagent's name and its task, since releases differ on which the model can read.
 const TASK: &str = "errand";

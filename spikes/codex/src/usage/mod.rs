@@ -2,6 +2,12 @@
 
 mod history;
 mod records;
+mod review;
+
+use pinspike_lab::Spike;
 
 pub use self::history::HISTORY;
-pub use self::records::spikes;
+
+pub fn spikes() -> Vec<Spike> {
+    vec![records::spike(), review::spike()]
+}

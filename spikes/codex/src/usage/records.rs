@@ -9,7 +9,7 @@ use super::history;
 use crate::app_server::Server;
 use crate::rollout;
 
-pub fn spikes() -> Vec<Spike> {
+pub fn spike() -> Spike {
     let checks = [
         Check::fact("usage.record", "Do rollouts have `token_usage_record`?")
             .why("It is the only record with a response's id. A meter that needs it reads older sessions as zero.")
@@ -22,7 +22,7 @@ pub fn spikes() -> Vec<Spike> {
             .believed("every-turn", "they are written again on every turn")
             .informs(Operation::Usage),
     ];
-    vec![Spike::facts(checks, resume_and_fork)]
+    Spike::facts(checks, resume_and_fork)
 }
 
 fn resume_and_fork(lab: &Lab) -> Result<()> {

@@ -149,5 +149,6 @@ pub fn usage(usage: &Usage) -> String {
         text +=
             &format!("The cost leaves out models that have no rate: {}\n", usage.unknown_models.join(", "));
     }
+    text += &lines(usage.lower_bound.iter().map(|why| format!("This is a lower bound: {why}")));
     text
 }

@@ -6,7 +6,7 @@ use pinspike_rig::model::{Step, ToolCall};
 use pinspike_spikes_common::usage::{AfterEvent, History};
 use serde_json::json;
 
-pub static HISTORY: History = History { play };
+pub static HISTORY: History = History { play, cache_write_key: "cache_creation_input_tokens" };
 
 fn play(lab: &Lab, after: AfterEvent) -> Result<()> {
     let count = |key: &str, value: serde_json::Value| {
@@ -39,5 +39,5 @@ fn play(lab: &Lab, after: AfterEvent) -> Result<()> {
 
     lab.run_ok(lab.command().args(["--print", "--continue", "/compact"]))?;
     ensure!(count("subtype", "compact_boundary".into()) > 0, "nothing was compacted");
-    after("compaction, whose own request reaches no transcript")
+    after("compaction")
 }
