@@ -17,6 +17,7 @@ pub struct Installation {
     home: PathBuf,
     release: OnceLock<Version>,
     deadline: Option<Duration>,
+    workspace: Option<PathBuf>,
 }
 
 impl Installation {
@@ -28,6 +29,7 @@ impl Installation {
             home: home.into(),
             release: OnceLock::new(),
             deadline: None,
+            workspace: None,
         }
     }
 
@@ -51,6 +53,17 @@ impl Installation {
     /// Gives each run of the CLI this long, in place of the provider's own limit.
     pub fn with_deadline(self, deadline: Duration) -> Self {
         Self { deadline: Some(deadline), ..self }
+    }
+
+    /// States the folder in which a session will run. Without this, a provider takes the current
+    /// folder for it only if the home trusts that.
+    pub fn with_workspace(self, folder: impl Into<PathBuf>) -> Self {
+        Self { workspace: Some(folder.into()), ..self }
+    }
+
+    /// The folder set by [`Self::with_workspace`].
+    pub fn workspace(&self) -> Option<&Path> {
+        self.workspace.as_deref()
     }
 
     /// The limit set by [`Self::with_deadline`].

@@ -19,12 +19,26 @@ pub trait Provider: Send + Sync {
     /// How the CLI is found on a machine.
     fn identity(&self) -> Identity;
 
-    /// The command line, program first, that starts an interactive session.
+    /// The command line, program first, that starts an interactive session. An unattended one that
+    /// would stop at a dialog is refused.
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>>;
 
     /// The command that becomes that session, in the config home.
     fn launch(&self, cli: &Installation, spawn: &Spawn) -> Result<Command> {
-        Ok(cli.command_for(&self.argv(cli, spawn)?))
+        let mut command = cli.command_for(&self.argv(cli, spawn)?);
+        if let Some(folder) = cli.workspace() {
+            command.current_dir(folder);
+        }
+        for name in self.session_variables() {
+            command.env_remove(name);
+        }
+        Ok(command)
+    }
+
+    /// The variables by which the CLI tells its children that they are part of its session. A host
+    /// that is such a child must not pass them on to a new one.
+    fn session_variables(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// Prepares a workspace so that a session in it meets no dialog, and returns the files changed.

@@ -1,5 +1,7 @@
 //! Terminal input for recipes.
 
+use pinspike_contract::RecipeStep::{self, Keys, UntilGone, UntilShown};
+
 /// The Enter key.
 pub const ENTER: &str = "\r";
 /// The Esc key.
@@ -8,6 +10,17 @@ pub const ESC: &str = "\x1b";
 pub const PASTE_START: &str = "\x1b[200~";
 /// What closes a bracketed paste.
 pub const PASTE_END: &str = "\x1b[201~";
+
+/// One character that no language in use has, so that it is on no screen otherwise.
+const DRAFT: &str = "\u{2e4e}";
+const BACKSPACE: &str = "\x7f";
+
+/// Types a draft, takes `steps`, and deletes it. The draft shows only once the composer has the
+/// keys, so a later Enter cannot answer a dialog that was open.
+pub fn with_draft(steps: impl IntoIterator<Item = RecipeStep>) -> Vec<RecipeStep> {
+    let typed = [Keys(DRAFT.into()), UntilShown(DRAFT.into())];
+    typed.into_iter().chain(steps).chain([Keys(BACKSPACE.into()), UntilGone(DRAFT.into())]).collect()
+}
 
 /// `text` as a bracketed paste that it cannot end and that carries no control key.
 ///

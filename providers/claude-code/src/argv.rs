@@ -3,7 +3,12 @@
 use pinspike_contract::{Bypass, Error, Installation, Refusal, Result, Spawn};
 use serde_json::{Value, json};
 
+use crate::dialogs::{self, Detours};
 use crate::{attribution, prompt};
+
+/// With the first of these, some releases write no transcript.
+pub(crate) const SESSION_VARIABLES: [&str; 3] =
+    ["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDECODE"];
 
 const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
 
@@ -11,11 +16,21 @@ const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
 const MAX_PROMPT_BYTES: usize = (128 << 10) - 2;
 
 pub(crate) fn argv(cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
-    let mut argv = cli.launcher().to_vec();
-    if let Some(level) = level(spawn)? {
+    let (level, choices) = (level(spawn)?, choices(spawn)?);
+    let detours = spawn.unattended.then(|| dialogs::avoid(cli)).transpose()?;
+    let variable = detours.as_ref().and_then(|detours| detours.variable);
+    let mut argv = Vec::from_iter(variable.iter().flat_map(|name| ["env".to_owned(), format!("{name}=1")]));
+    argv.extend_from_slice(cli.launcher());
+    if let Some(level) = level {
         argv.extend(flags(level).iter().map(|flag| (*flag).to_owned()));
-        argv.extend(["--settings".to_owned(), settings(level, spawn.unattended).to_string()]);
+        argv.extend(["--settings".to_owned(), settings(level, detours).to_string()]);
     }
+    Ok([argv, choices].concat())
+}
+
+/// The arguments for the model, the effort and the prompt.
+fn choices(spawn: &Spawn) -> Result<Vec<String>> {
+    let mut argv = Vec::new();
     if let Some(model) = &spawn.model {
         if !model.starts_with(char::is_alphanumeric) || model.contains(char::is_control) {
             return Err(Error::refused(Refusal::UnsafeText, format!("{model:?} is not a model's name")));
@@ -62,17 +77,19 @@ fn flags(level: Bypass) -> &'static [&'static str] {
 }
 
 /// Settings for this session alone, which outrank the user's and the workspace's.
-fn settings(level: Bypass, unattended: bool) -> Value {
+fn settings(level: Bypass, unattended: Option<Detours>) -> Value {
     // The dialog would ask for the level that the caller has just asked for.
     let mut settings = json!({ "skipDangerousModePermissionPrompt": true });
     if level == Bypass::NoSandbox {
         settings["sandbox"] = json!({ "enabled": false });
     }
-    if unattended {
+    if let Some(Detours { denied, .. }) = unattended {
         settings[attribution::SETTING] = attribution::none();
         // Each of these would stop at a question: the workspace's servers, and two tools.
         settings["enableAllProjectMcpServers"] = true.into();
-        settings["permissions"] = json!({ "deny": ["AskUserQuestion", "EnterPlanMode"] });
+        let tools = vec![json!("AskUserQuestion"), json!("EnterPlanMode")];
+        let denied = [tools, denied].concat();
+        settings["permissions"] = json!({ "deny": denied });
     }
     settings
 }

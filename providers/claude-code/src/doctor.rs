@@ -9,34 +9,43 @@ use pinspike_kit::deploy::unmet_need;
 use pinspike_kit::edit::Step::Key;
 use pinspike_kit::edit::json::JsonFile;
 
-use crate::state_file;
-use crate::{SETTINGS, events, servers};
+use crate::{SETTINGS, events, loading, servers, state_file};
 
 pub(crate) fn examine(cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {
-    let mut problems = Vec::new();
-    match profile {
-        Some(profile) => problems.extend(profile.hooks.iter().filter_map(|hook| {
-            let fault = events::mistake(&hook.event, hook.matcher.as_deref());
-            fault.map(|(_, cause)| cause).or_else(|| unmet_need(hook, &events::OFFERS))
-        })),
-        // Only a profile's home may be missing, until it is deployed.
-        None => drop(fs::read_dir(cli.home()).map_err(Error::io("read", cli.home()))?),
+    // Only a profile's home may be missing, until it is deployed.
+    if profile.is_none() {
+        fs::read_dir(cli.home()).map_err(Error::io("read", cli.home()))?;
     }
-    problems.extend(events::problems(&JsonFile::read(&cli.home().join(SETTINGS))?)?);
-    problems.extend(skipped_servers(&JsonFile::read(&state_file::path(cli))?)?);
-    Ok(Diagnosis { problems, ..Diagnosis::default() })
-}
+    let (settings, state) =
+        (JsonFile::read(&cli.home().join(SETTINGS))?, JsonFile::read(&state_file::path(cli))?);
+    let table =
+        state.get(&[Key(servers::TABLE)])?.and_then(|table| table.as_object().cloned()).unwrap_or_default();
+    let verdict = loading::ask(cli, &[&settings], &table)?;
 
-fn skipped_servers(state: &JsonFile) -> Result<Vec<String>> {
-    let table = state.get(&[Key(servers::TABLE)])?.unwrap_or_default();
-    let problems = table.as_object().into_iter().flatten().filter_map(|(name, server)| {
-        let (_, cause) =
-            server.as_object().map_or(Some((None, "it must be an object".into())), servers::mistake)?;
-        Some(
-            state
-                .fault(&[Key(servers::TABLE), Key(name)], format!("MCP server {name:?}: {cause}"))
-                .to_string(),
-        )
-    });
-    Ok(problems.collect())
+    let mut problems = Vec::new();
+    for hook in profile.iter().flat_map(|profile| &profile.hooks) {
+        let is_deployed = settings.get(&[Key("hooks"), Key(&hook.event)])?.is_some();
+        let fault = events::mistake(hook, verdict.is_some() && is_deployed);
+        problems.extend(fault.map(|(_, cause)| cause).or_else(|| unmet_need(hook, &events::OFFERS)));
+    }
+    problems.extend(events::problems(&settings, verdict.is_some())?);
+    let faults = verdict.iter().flat_map(|verdict| &verdict.settings);
+    problems.extend(faults.map(|fault| fault.in_file(&settings).to_string()));
+    for (name, server) in &table {
+        let cause = match (server.as_object(), &verdict) {
+            (None, _) => Some("it must be an object".to_owned()),
+            (Some(server), None) => servers::mistake(server).map(|(_, cause)| cause),
+            (Some(server), Some(verdict)) => {
+                let skipped = verdict.servers.iter().find(|(skipped, _)| skipped == name);
+                servers::misspelling(server)
+                    .map(|(_, cause)| cause)
+                    .or(skipped.map(|(_, cause)| cause.clone()))
+            }
+        };
+        let place = [Key(servers::TABLE), Key(name)];
+        problems.extend(
+            cause.map(|cause| state.fault(&place, format!("MCP server {name:?}: {cause}")).to_string()),
+        );
+    }
+    Ok(Diagnosis { problems, ..Diagnosis::default() })
 }

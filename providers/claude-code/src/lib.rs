@@ -19,9 +19,12 @@
 mod argv;
 mod attribution;
 mod deploy;
+mod dialogs;
 mod doctor;
 mod events;
 mod hook;
+mod imports;
+mod loading;
 mod locate;
 mod prompt;
 mod read;
@@ -42,6 +45,10 @@ use pinspike_contract::{
 
 /// The home's settings, hooks included.
 const SETTINGS: &str = "settings.json";
+
+/// A workspace's settings: the shared ones, and the user's own.
+const PROJECT_SETTINGS: &str = ".claude/settings.json";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 /// The provider for Claude Code. It offers no login flow and no model catalog: both need an account.
 #[derive(Debug, Clone, Copy, Default)]
@@ -80,6 +87,10 @@ impl Provider for ClaudeCode {
 
     fn argv(&self, cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
         argv::argv(cli, spawn)
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &argv::SESSION_VARIABLES
     }
 
     fn seed(&self, cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {

@@ -1,19 +1,15 @@
 //! The keys that drive the TUI. None is Ctrl-C, and none waits for the footer's hints, which a
 //! draft or a status line of the user's hides.
 
-use pinspike_contract::RecipeStep::{Keys, PauseMs, UntilGone, UntilShown};
+use pinspike_contract::RecipeStep::{Keys, PauseMs};
 use pinspike_contract::{Error, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
-use pinspike_kit::keys::{ENTER, ESC, paste};
+use pinspike_kit::keys::{ENTER, ESC, paste, with_draft};
 
 use crate::prompt;
 
 /// An Enter that is read together with a paste can be lost, and a key that is read together with
 /// an Esc makes a chord of it.
 const SETTLE_MS: u64 = 300;
-
-/// One character that no language in use has, so that it is on no screen otherwise.
-const DRAFT: &str = "\u{2e4e}";
-const BACKSPACE: &str = "\x7f";
 
 pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
     let wrong_state = |message| Err(Error::refused(Refusal::WrongState, message));
@@ -32,8 +28,7 @@ pub(crate) fn recipe(intent: &Intent, state: TurnState) -> Result<Recipe> {
     Ok(Recipe { steps })
 }
 
-/// The draft shows that the composer has the keys. At start-up it is drawn before it does, and
-/// while a dialog has them, the Enter would answer that.
+/// At start-up the composer is drawn before it has the keys, so the draft is needed then too.
 fn submit(text: &str) -> Vec<RecipeStep> {
     [with_draft([]), vec![Keys(paste(text)), PauseMs(SETTLE_MS), Keys(ENTER.into())]].concat()
 }
@@ -55,10 +50,4 @@ fn command(text: &str) -> Result<Vec<RecipeStep>> {
 /// interrupt like any other.
 fn interrupt() -> Vec<RecipeStep> {
     with_draft([Keys(ESC.into()), PauseMs(SETTLE_MS)])
-}
-
-/// Types the draft, takes `steps`, and deletes it.
-fn with_draft(steps: impl IntoIterator<Item = RecipeStep>) -> Vec<RecipeStep> {
-    let typed = [Keys(DRAFT.into()), UntilShown(DRAFT.into())];
-    typed.into_iter().chain(steps).chain([Keys(BACKSPACE.into()), UntilGone(DRAFT.into())]).collect()
 }

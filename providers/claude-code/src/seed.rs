@@ -7,14 +7,14 @@ use pinspike_kit::edit::Step::Key;
 use pinspike_kit::edit::block::BOM;
 use pinspike_kit::edit::files::{self, Access, Plan};
 use pinspike_kit::edit::json::JsonFile;
-use pinspike_kit::workspace::{Places, Workspace};
+use pinspike_kit::workspace::{Places, Start, Workspace};
+use serde_json::Value;
 
-use crate::attribution;
+use crate::imports::Imports;
 use crate::state_file::{self, Lock};
+use crate::{LOCAL_SETTINGS, attribution};
 
 pub(crate) const PLACES: Places = Places { context_file: "CLAUDE.local.md", skills_folder: ".claude/skills" };
-
-const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 pub(crate) fn seed(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     files::retrying(|| attempt(cli, seed))
@@ -26,6 +26,10 @@ fn attempt(cli: &Installation, seed: &Seed) -> Result<Vec<PathBuf>> {
     let mut plan = Plan::default();
     plan_no_attribution(&mut plan, &mut workspace)?;
     let context = seed.context.as_deref().map(|text| keeping_agents_file(text, &seed.workspace));
+    if let Some(context) = &context {
+        let start = Start::at(&seed.workspace)?;
+        Imports::new(cli, &start).refuse_in(&start.folder.join(PLACES.context_file), context)?;
+    }
     workspace.plan_seed(&mut plan, &Seed { context, ..seed.clone() }, PLACES)?;
 
     let mut locks = Vec::new();
@@ -66,8 +70,14 @@ fn plan_no_attribution(plan: &mut Plan, workspace: &mut Workspace) -> Result<()>
     }
     let mut settings = JsonFile::open(plan, &workspace.path(LOCAL_SETTINGS)?)?;
     let place = [Key(attribution::SETTING)];
-    if settings.get(&place)?.is_none() {
-        settings.set(&place, &attribution::none())?;
+    let (present, none) = (settings.get(&place)?, attribution::none());
+    let is_part_of_none = |lines: &Value| {
+        lines.as_object().is_some_and(|lines| {
+            lines.len() == 2 && ["commit", "pr"].iter().all(|key| lines.get(*key) == none.get(key))
+        })
+    };
+    if present.as_ref().is_none_or(is_part_of_none) {
+        settings.set(&place, &none)?;
     }
     workspace.plan_file(plan, LOCAL_SETTINGS, settings.into_text())
 }

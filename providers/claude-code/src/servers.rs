@@ -1,4 +1,4 @@
-//! The settings of an MCP server, as Claude Code wants them. It skips a server that it dislikes.
+//! Common mistakes in an MCP server, for when there is no binary to ask.
 
 use pinspike_kit::deploy::{Mistake, Shape, setting_mistake};
 use serde_json::{Map, Value};
@@ -15,13 +15,18 @@ const SETTINGS: [(&str, Shape); 9] = [
     ("url", Shape::TEXT),
     ("headers", Shape::TEXTS_BY_NAME),
     ("headersHelper", Shape::ANY),
-    ("oauth", Shape::ANY),
-    ("timeout", Shape::ANY),
+    ("oauth", Shape("a table", Value::is_object)),
+    ("timeout", Shape("a number", Value::is_number)),
 ];
 
 /// Why Claude Code would skip `server`, or miss one of its settings.
 pub(crate) fn mistake(server: &Map<String, Value>) -> Option<Mistake> {
     setting_mistake(server, &SETTINGS).or_else(|| transport_mistake(server))
+}
+
+/// A setting whose name is nearly a known one. Claude Code loads the server without it.
+pub(crate) fn misspelling(server: &Map<String, Value>) -> Option<Mistake> {
+    setting_mistake(server, &SETTINGS.map(|(name, _)| (name, Shape::ANY)))
 }
 
 fn transport_mistake(server: &Map<String, Value>) -> Option<Mistake> {

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use pinspike_contract::{Error, Installation, Result};
+use pinspike_kit::edit::Step::Key;
+use pinspike_kit::edit::json::JsonFile;
 
 const NAME: &str = ".claude.json";
 
@@ -32,6 +34,12 @@ pub(crate) fn paths_in_use(cli: &Installation) -> Vec<PathBuf> {
     let (own, inside) = (path(cli), cli.home().join(NAME));
     let beside = !own.starts_with(cli.home());
     if beside && (inside.exists() || !own.exists()) { vec![own, inside] } else { vec![own] }
+}
+
+/// Whether the file says yes to `question` for the project in `folder`.
+pub(crate) fn says(state: &JsonFile, folder: &Path, question: &str) -> bool {
+    let answer = state.get(&[Key("projects"), Key(&folder.to_string_lossy()), Key(question)]);
+    answer.is_ok_and(|answer| answer == Some(true.into()))
 }
 
 /// The lock under which Claude Code reads and rewrites the file: a folder beside it.

@@ -1,43 +1,19 @@
 //! Whether the user has approved a home's hooks. The hash is Codex's own, and is never computed here.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
-use pinspike_contract::{Error, HookTrust, Installation, Refusal, Result};
-use pinspike_kit::edit::toml::inline;
-use pinspike_kit::process::{Limits, Running};
+use pinspike_contract::{Error, HookTrust, Installation, Result};
+use pinspike_kit::deploy::{Scratch, if_answered};
+use pinspike_kit::edit::toml::TomlFile;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::home_hooks::{HomeHooks, has_approval};
-use crate::{CONFIG, HOOKS};
+use crate::{HOOKS, app_server};
 
 pub(crate) const HOW_TO_APPROVE: &str =
     "start Codex in this home and approve them at \"Hooks need review\", or under /hooks";
-
-const LIST_REQUEST: u64 = 2;
-
-/// Refuses a home in which a session would stop to have hooks reviewed. The binary is asked only
-/// if the home declares hooks.
-pub(crate) fn require_approved_hooks(cli: &Installation) -> Result<()> {
-    // Codex offers no hook for review from a file that it cannot load.
-    let Ok(home) = HomeHooks::read(cli) else { return Ok(()) };
-    let approvals = Approvals::of(cli, &home)?;
-    let waits = |hook: &&String| {
-        matches!(approvals.trust.get(*hook), Some(HookTrust::Untrusted | HookTrust::Modified))
-    };
-    let waiting: Vec<_> = home.declared.hooks.iter().filter(waits).map(String::as_str).collect();
-    if waiting.is_empty() {
-        return Ok(());
-    }
-    let message = format!(
-        "{} has hooks that are not approved ({}), so the session would stop at a dialog; {HOW_TO_APPROVE}",
-        cli.home().display(),
-        waiting.join(", ")
-    );
-    Err(Error::refused(Refusal::UnapprovedHooks, message))
-}
 
 /// What is known of the declared hooks.
 #[derive(Default)]
@@ -45,7 +21,7 @@ pub(crate) struct Approvals {
     /// A hook that the binary does not load has no entry.
     pub trust: HashMap<String, HookTrust>,
     /// What the binary said as it loaded them.
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Approvals {
@@ -58,12 +34,40 @@ impl Approvals {
             true => (hook.clone(), HookTrust::Unknown),
             false => (hook.clone(), HookTrust::Untrusted),
         };
-        match ask(cli, home) {
-            Err(error) if !error.timed_out() => {
-                Ok(Self { trust: home.declared.hooks.iter().map(stored).collect(), warnings: Vec::new() })
-            }
-            answer => answer,
-        }
+        let unaided =
+            || Self { trust: home.declared.hooks.iter().map(stored).collect(), warnings: Vec::new() };
+        Ok(if_answered(ask(cli, home))?.unwrap_or_else(unaided))
+    }
+
+    /// Reads the reply to `hooks/list`, and takes `prefix` off the paths in it.
+    pub fn listed(reply: &Value, prefix: &str) -> Result<Self> {
+        let listing = Listing::deserialize(&reply["result"]["data"][0])
+            .map_err(|_| Error::program("codex app-server", "did not list the hooks"))?;
+        let verdict = |hook: Listed| {
+            let trust = HookTrust::deserialize(hook.trust_status).unwrap_or(HookTrust::Unknown);
+            Some((hook.key.strip_prefix(prefix)?.to_owned(), trust))
+        };
+        Ok(Self {
+            trust: listing.hooks.into_iter().filter_map(verdict).collect(),
+            warnings: listing.warnings.iter().map(|warning| warning.replace(prefix, "")).collect(),
+        })
+    }
+
+    /// Why hooks were not loaded. A warning can go on to quote the file, so only its start is kept.
+    pub fn complaints(&self) -> impl Iterator<Item = String> {
+        let starts = self.warnings.iter().filter_map(|warning| warning.split(['"', '\n']).next());
+        starts.map(|start| format!("Codex warns: {}", start.trim_end()))
+    }
+
+    /// The hooks that Codex would open a session by asking about, in order.
+    pub fn awaiting_review(&self) -> Vec<&str> {
+        let waiting = self
+            .trust
+            .iter()
+            .filter(|(_, trust)| matches!(trust, HookTrust::Untrusted | HookTrust::Modified));
+        let mut hooks: Vec<_> = waiting.map(|(hook, _)| hook.as_str()).collect();
+        hooks.sort_unstable();
+        hooks
     }
 }
 
@@ -81,63 +85,25 @@ struct Listed {
     trust_status: Value,
 }
 
-/// Asks in a scratch home that holds the hooks and their approvals alone. In the user's own, the
-/// server would create databases, migrate the config and use the login.
+/// Asks in a scratch home that holds the hooks and their approvals alone.
 fn ask(cli: &Installation, home: &HomeHooks) -> Result<Approvals> {
-    let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
-    let folder = scratch.path().canonicalize().map_err(Error::io("open", scratch.path()))?;
-    fs::write(folder.join(HOOKS), home.json.text())
-        .and_then(|()| fs::write(folder.join(CONFIG), scratch_config(home, &folder)))
-        .map_err(Error::io("write in", &folder))?;
-    let listing = list_hooks(cli, &folder)?;
-
-    let prefix = format!("{}/", folder.display());
-    let verdict = |hook: Listed| {
-        let trust = HookTrust::deserialize(hook.trust_status).unwrap_or(HookTrust::Unknown);
-        Some((hook.key.strip_prefix(&prefix)?.to_owned(), trust))
-    };
-    Ok(Approvals {
-        trust: listing.hooks.into_iter().filter_map(verdict).collect(),
-        warnings: listing.warnings.iter().map(|warning| warning.replace(&prefix, "")).collect(),
-    })
+    let scratch = Scratch::new()?;
+    scratch.write(HOOKS, home.json.text())?;
+    let (folder, config) = (scratch.path().to_string_lossy(), scratch_config(home, scratch.path()));
+    let [reply] = app_server::ask(cli, &scratch, config, [("hooks/list", json!({ "cwds": [folder] }))])?;
+    Approvals::listed(&reply, &format!("{folder}/"))
 }
 
-fn scratch_config(home: &HomeHooks, folder: &Path) -> String {
+fn scratch_config(home: &HomeHooks, folder: &Path) -> Value {
     let moved =
         |hook: &String| Some((folder.join(hook).to_string_lossy().into_owned(), home.state(hook)?.clone()));
     let mut hooks = home.config.get(&["hooks"]).cloned().unwrap_or_else(|| json!({}));
     hooks["state"] = home.declared.hooks.iter().filter_map(moved).collect::<Map<_, _>>().into();
-    let mut features = json!({ "plugins": false, "apps": false });
-    for switch in ["hooks", "codex_hooks"] {
-        if let Some(value) = home.config.get(&["features", switch]) {
-            features[switch] = value.clone();
-        }
-    }
-    format!(
-        "hooks = {}\nfeatures = {}\nanalytics.enabled = false\nskills.bundled.enabled = false\n",
-        inline(&hooks),
-        inline(&features)
-    )
+    json!({ "hooks": hooks, "features": switches(&home.config) })
 }
 
-fn list_hooks(cli: &Installation, home: &Path) -> Result<Listing> {
-    let mut command = cli.command();
-    command.arg("app-server").env(cli.identity().home_variable, home);
-    let mut server = Running::start(&mut command, Limits::of(cli))?;
-    let client = json!({ "name": "pinspike", "version": env!("CARGO_PKG_VERSION") });
-    for message in [
-        json!({ "id": 1, "method": "initialize", "params": { "clientInfo": client } }),
-        json!({ "method": "initialized" }),
-        json!({ "id": LIST_REQUEST, "method": "hooks/list", "params": { "cwds": [home.to_string_lossy()] } }),
-    ] {
-        server.write(format!("{message}\n").as_bytes());
-    }
-    let unanswered = || Error::program("codex app-server", "did not list the hooks");
-    loop {
-        let reply: Value =
-            serde_json::from_str(&server.next_line()?.ok_or_else(unanswered)?).unwrap_or_default();
-        if reply["id"] == LIST_REQUEST {
-            return Listing::deserialize(&reply["result"]["data"][0]).map_err(|_| unanswered());
-        }
-    }
+/// The features that turn hooks on or off.
+pub(crate) fn switches(config: &TomlFile) -> Map<String, Value> {
+    let switch = |name: &str| Some((name.to_owned(), config.get(&["features", name])?.clone()));
+    ["hooks", "codex_hooks"].into_iter().filter_map(switch).collect()
 }

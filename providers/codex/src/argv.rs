@@ -3,10 +3,12 @@
 use pinspike_contract::{Bypass, Error, Installation, Refusal, Result, Spawn, Version};
 use pinspike_kit::edit::toml::{self, TomlFile};
 use pinspike_kit::process::{self, Limits};
+use pinspike_kit::workspace::Start;
 use serde_json::{Map, Value};
 
 use crate::models::{self, Entry};
-use crate::{CONFIG, approval, releases, seed};
+use crate::project::Project;
+use crate::{CONFIG, dialogs, releases, seed};
 
 /// Linux starts no program with a longer argument.
 const MAX_PROMPT_BYTES: usize = (128 << 10) - 1;
@@ -23,12 +25,16 @@ pub(crate) fn argv(cli: &Installation, spawn: &Spawn) -> Result<Vec<String>> {
         argv.push("--no-daemon".to_owned());
     }
     argv.extend(spawn.model.iter().flat_map(|model| ["--model".to_owned(), model.clone()]));
-    for (key, value) in overrides(cli, spawn)? {
+    let config = TomlFile::read(&cli.home().join(CONFIG))?;
+    let start = Start::of(cli)?.filter(|start| start.stated || dialogs::is_trusted(&config, start));
+    let project =
+        start.as_ref().map(|start| Project::at(cli, &config, start)).transpose()?.unwrap_or_default();
+    for (key, value) in overrides(cli, spawn, &config, &project.config)? {
         argv.extend(["-c".to_owned(), format!("{key}={}", toml::inline(&value))]);
     }
-    // An attended session is where the user approves them.
+    // An attended session is where the user answers them.
     if spawn.unattended {
-        approval::require_approved_hooks(cli)?;
+        dialogs::refuse(cli, &config, start.as_ref(), &project)?;
     }
     argv.extend(spawn.prompt.iter().flat_map(|prompt| ["--".to_owned(), prompt.clone()]));
     Ok(argv)
@@ -77,14 +83,20 @@ fn approval_flags(spawn: &Spawn, release: &Version) -> Result<&'static [&'static
     }
 }
 
-fn overrides(cli: &Installation, spawn: &Spawn) -> Result<Vec<(&'static str, Value)>> {
-    let config = TomlFile::read(&cli.home().join(CONFIG))?;
+/// These outrank the home's `config` and the `project`'s alike.
+fn overrides(
+    cli: &Installation,
+    spawn: &Spawn,
+    config: &TomlFile,
+    project: &Value,
+) -> Result<Vec<(&'static str, Value)>> {
+    let setting = |key: &str| project.get(key).or_else(|| config.get(&[key]));
     let catalog = models::probe(cli, Limits::of(cli).time)?.unwrap_or_default();
-    let model = spawn.model.as_deref().or_else(|| config.get(&["model"])?.as_str());
-    let mut overrides = vec![
-        (FALLBACK_NAMES, fallback_names(&config)),
-        (EFFORT, effort(spawn, &config, &catalog, model)?.into()),
-    ];
+    let model = spawn.model.as_deref().or_else(|| setting("model")?.as_str());
+    let mut overrides = vec![(FALLBACK_NAMES, fallback_names(setting(FALLBACK_NAMES)))];
+    if spawn.effort.is_some() || project.get(EFFORT).is_none() {
+        overrides.push((EFFORT, effort(spawn, config, &catalog, model)?.into()));
+    }
     // A person who chose nothing here may as well hear of a newer model.
     let notices = seen_migrations(process::release(cli, Limits::of(cli))?, &catalog, model);
     if !notices.is_empty() && (spawn.unattended || spawn.model.is_some() || spawn.prompt.is_some()) {
@@ -97,9 +109,9 @@ fn overrides(cli: &Installation, spawn: &Spawn) -> Result<Vec<(&'static str, Val
     Ok(overrides)
 }
 
-/// An override replaces the user's list, so theirs is repeated, and first.
-fn fallback_names(config: &TomlFile) -> Value {
-    let mut names = config.get(&[FALLBACK_NAMES]).and_then(Value::as_array).cloned().unwrap_or_default();
+/// An override replaces the configured list, so that is repeated, and first.
+fn fallback_names(configured: Option<&Value>) -> Value {
+    let mut names = configured.and_then(Value::as_array).cloned().unwrap_or_default();
     if !names.iter().any(|name| name == seed::PLACES.context_file) {
         names.push(seed::PLACES.context_file.into());
     }

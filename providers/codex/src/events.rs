@@ -1,5 +1,6 @@
 //! Which hooks Codex can fire.
 
+use pinspike_kit::deploy::matcher_mistake;
 use regex::Regex;
 
 /// The events of the newest known release. Older ones lack the last three, and pass over them.
@@ -47,6 +48,14 @@ pub(crate) fn is_bad_matcher(event: &str, matcher: &str) -> bool {
     !IGNORE_MATCHERS.contains(&event) && matcher != "*" && Regex::new(matcher).is_err()
 }
 
+/// Why a valid matcher misses the tool that it names.
+pub(crate) fn missed_tool(event: &str, matcher: &str) -> Option<String> {
+    let is_list = matcher.contains(',') && matcher.split(',').all(|word| TOOLS.contains(&word.trim()));
+    let as_list = is_list.then(|| format!("the matcher {matcher:?} misses its tools: join them with `|`"));
+    let found = as_list.or_else(|| matcher_mistake(matcher, &TOOLS));
+    found.filter(|_| TOOL_EVENTS.contains(&event))
+}
+
 /// A sentence naming the hook, if it can never fire.
 pub(crate) fn cannot_fire(event: &str, matcher: Option<&str>) -> Option<String> {
     if !EVENTS.contains(&event) {
@@ -58,7 +67,7 @@ pub(crate) fn cannot_fire(event: &str, matcher: Option<&str>) -> Option<String> 
     } else if TOOL_EVENTS.contains(&event) && selects_only_absent_tools(matcher) {
         "Codex has no such tool; it reads and searches through Bash, and edits through apply_patch"
     } else {
-        return None;
+        return missed_tool(event, matcher).map(|why| format!("a {event} hook cannot fire: {why}"));
     };
     Some(format!("the {event} hook for {matcher:?} cannot fire: {why}"))
 }
@@ -91,7 +100,7 @@ mod tests {
 
     #[test]
     fn a_matcher_is_dead_only_if_nothing_in_it_can_match() {
-        for dead in ["Read", "Read|Grep", "^(Read|Glob)$", "("] {
+        for dead in ["Read", "Read|Grep", "^(Read|Glob)$", "(", "Bash(ls*)", "Edit, Write"] {
             assert!(cannot_fire("PreToolUse", Some(dead)).is_some(), "{dead}");
         }
         for live in ["", "*", ".*", "Read|Edit", "Read|view_image", "view_image", "^Read$|mcp__docs__.*"] {

@@ -106,10 +106,16 @@ pub(crate) struct HomeHooks {
 impl HomeHooks {
     pub fn read(cli: &Installation) -> Result<Self> {
         let home = cli.home();
-        let real = home.canonicalize().map_err(Error::io("read", home))?;
+        home.canonicalize().map_err(Error::io("read", home))?;
+        Self::of(cli, JsonFile::read(&home.join(HOOKS))?, TomlFile::read(&home.join(CONFIG))?)
+    }
+
+    /// The home as it would be with these files.
+    pub fn of(cli: &Installation, json: JsonFile, config: TomlFile) -> Result<Self> {
+        let home = cli.home();
+        let real = home.canonicalize().unwrap_or_else(|_| home.to_owned());
         // Codex follows links in a home that the variable names, and not in its default one.
         let folder = cli.identity().usual_home().filter(|_| cli.home_setting().is_none()).unwrap_or(real);
-        let (json, config) = (JsonFile::read(&home.join(HOOKS))?, TomlFile::read(&home.join(CONFIG))?);
         let mut declared = Declared::from_json(&json)?;
         declared.add(CONFIG, config.get(&["hooks"]), |place, cause| {
             let keys = Vec::from_iter(place.iter().map_while(|step| step.key()));

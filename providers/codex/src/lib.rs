@@ -3,17 +3,21 @@
 //! [`Codex`] implements [`Provider`]; the types are those of [`pinspike_contract`].
 #![warn(missing_docs)]
 
+mod app_server;
 mod approval;
 mod argv;
 mod deploy;
+mod dialogs;
 mod doctor;
 mod events;
 mod home_hooks;
 mod hook;
 mod instructions;
+mod loading;
 mod locate;
 mod login;
 mod models;
+mod project;
 mod read;
 mod recipe;
 mod releases;
@@ -118,7 +122,7 @@ impl Provider for Codex {
 
 impl Deployer for Codex {
     fn deploy(&self, cli: &Installation, profile: &Profile, dry_run: bool) -> Result<Deployment> {
-        deploy::run(cli.home(), profile, dry_run)
+        deploy::run(cli, profile, dry_run)
     }
 
     fn doctor(&self, cli: &Installation, profile: Option<&Profile>) -> Result<Diagnosis> {

@@ -2,7 +2,7 @@
 
 use pinspike_contract::RecipeStep::{Keys, UntilGone, UntilShown};
 use pinspike_contract::{Error, Installation, Intent, Recipe, RecipeStep, Refusal, Result, TurnState};
-use pinspike_kit::keys::{ENTER, ESC, paste};
+use pinspike_kit::keys::{ENTER, ESC, paste, with_draft};
 use pinspike_kit::process::{self, Limits};
 
 use crate::releases;
@@ -14,9 +14,8 @@ const BUSY: &str = "esc to interrupt";
 /// words, when [`BUSY`] is gone and a command would still be refused.
 const QUEUEING: &str = "to queue message";
 
-/// One character that is on no screen otherwise.
-const DRAFT: &str = "¤";
-const BACKSPACE: &str = "\x7f";
+/// The name of no command.
+const UNKNOWN: &str = "/¤";
 /// Ctrl-E, then Ctrl-U.
 const EMPTY_LINE: &str = "\x05\x15";
 
@@ -58,27 +57,20 @@ fn interrupt(cli: &Installation) -> Result<Vec<RecipeStep>> {
         _ => return Ok(esc),
     }
     // Only an empty composer gets the prompt back, so a draft is put there for the while.
-    let draft = || DRAFT.to_owned();
-    Ok([
-        vec![Keys(draft()), UntilShown(draft())],
-        esc,
-        vec![UntilGone(QUEUEING.to_owned()), Keys(BACKSPACE.to_owned()), UntilGone(draft())],
-    ]
-    .concat())
+    Ok(with_draft(esc.into_iter().chain([UntilGone(QUEUEING.to_owned())])))
 }
 
 /// A reply that is sent before the old session's screen is wiped goes to that session, and is lost.
 /// So a line is put on the screen first, by way of a command that does not exist, to be seen to go.
 fn clear() -> Result<Vec<RecipeStep>> {
-    let complaint = format!("'/{DRAFT}'");
-    let mark =
-        [submit(&format!("/{DRAFT}")), vec![UntilShown(complaint.clone()), Keys(EMPTY_LINE.to_owned())]];
+    let complaint = format!("'{UNKNOWN}'");
+    let mark = [submit(UNKNOWN), vec![UntilShown(complaint.clone()), Keys(EMPTY_LINE.to_owned())]];
     Ok([mark.concat(), command(CLEAR, TurnState::Idle)?, vec![UntilGone(complaint)]].concat())
 }
 
 /// A bracketed paste needs no pause before Enter, unlike typed text.
 fn submit(text: &str) -> Vec<RecipeStep> {
-    vec![Keys(paste(text)), Keys(ENTER.to_owned())]
+    [with_draft([]), vec![Keys(paste(text)), Keys(ENTER.to_owned())]].concat()
 }
 
 /// `text`, padded where the composer would act on it. Codex trims the padding before it sends.
@@ -145,7 +137,7 @@ mod tests {
     fn an_interrupt_is_one_esc_unless_the_release_would_put_the_prompt_back() {
         let steps = |release| on(release, &Intent::Interrupt, TurnState::Working).unwrap().steps;
         assert_eq!(steps("0.177.4"), [Keys(ESC.into()), UntilGone(BUSY.into())]);
-        assert_eq!(steps("0.140.0")[0], Keys(DRAFT.into()));
+        assert_eq!(steps("0.140.0")[..2], with_draft([])[..2]);
     }
 
     fn refusal(intent: Intent, state: TurnState) -> Option<Refusal> {
@@ -161,7 +153,8 @@ mod tests {
             ("/ costs $5", " / costs $5 "),
         ] {
             let steps = recipe(&Intent::Reply(text.into()), TurnState::Working).unwrap().steps;
-            assert_eq!(steps, [Keys(format!("\x1b[200~{pasted}\x1b[201~")), Keys("\r".into())]);
+            assert_eq!(steps[..4], with_draft([]));
+            assert_eq!(steps[4..], [Keys(format!("\x1b[200~{pasted}\x1b[201~")), Keys("\r".into())]);
         }
     }
 

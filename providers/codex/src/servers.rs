@@ -1,9 +1,13 @@
-//! What Codex accepts as an MCP server. One that it rejects keeps it from starting at all.
+//! Common mistakes in an MCP server, for when there is no binary to ask. One that Codex rejects keeps
+//! it from starting at all.
 
 use std::time::Duration;
 
 use pinspike_kit::deploy::{Mistake, Shape, setting_mistake};
 use serde_json::{Map, Value};
+
+/// The table of config.toml that holds the servers.
+pub(crate) const TABLE: &str = "mcp_servers";
 
 const SWITCH: Shape = Shape("true or false", Value::is_boolean);
 const SECONDS: Shape = Shape("a number of seconds", |value| {
@@ -33,8 +37,21 @@ const TRANSPORTS: [&[(&str, Shape)]; 2] = [
         ("http_headers", Shape::TEXTS_BY_NAME),
         ("env_http_headers", Shape::TEXTS_BY_NAME),
         ("http_headers_helper", Shape::TEXT),
-        ("auth", Shape::TEXT),
-        ("oauth", Shape("a table", Value::is_object)),
+        (
+            "auth",
+            Shape("\"oauth\", \"chatgpt\" or \"ema_auth\"", |value| {
+                matches!(value.as_str(), Some("oauth" | "chatgpt" | "ema_auth"))
+            }),
+        ),
+        (
+            "oauth",
+            Shape("a table, with any `callback_port` from 0 to 65535", |value| {
+                value.is_object()
+                    && value
+                        .get("callback_port")
+                        .is_none_or(|port| port.as_u64().is_some_and(|port| port < 1 << 16))
+            }),
+        ),
         ("oauth_resource", Shape::TEXT),
     ],
 ];

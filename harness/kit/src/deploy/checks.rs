@@ -45,17 +45,24 @@ pub fn setting_mistake(server: &Map<String, Value>, known: &[(&str, Shape)]) -> 
 /// Fails at the line of the profile's first hook or server that has a mistake.
 pub fn check_profile(
     profile: &Profile,
-    in_hook: impl Fn(&Hook) -> Option<Mistake>,
-    in_server: impl Fn(&Map<String, Value>) -> Option<Mistake>,
+    hook_mistake: impl Fn(&Hook) -> Option<Mistake>,
+    server_mistake: impl Fn(&Map<String, Value>) -> Option<Mistake>,
 ) -> Result<()> {
-    let hooks = profile.hooks.iter().enumerate();
-    let hooks = hooks.filter_map(|(index, hook)| Some(([Key("hooks"), Index(index)], in_hook(hook)?)));
-    let servers = profile.mcp_servers.iter().filter_map(|(name, server)| {
-        let (key, cause) = in_server(server)?;
-        Some(([Key("mcp_servers"), Key(name)], (key, format!("MCP server {name:?}: {cause}"))))
+    let hooks = profile.hooks.iter().enumerate().filter_map(|(index, hook)| {
+        let (key, cause) = hook_mistake(hook)?;
+        let place = [Key("hooks"), Index(index)].into_iter().chain(key.as_deref().map(Key));
+        Some(blame(profile, &Vec::from_iter(place), cause))
     });
-    let Some((place, (key, cause))) = hooks.chain(servers).next() else { return Ok(()) };
-    Err(blame(profile, &Vec::from_iter(place.into_iter().chain(key.as_deref().map(Key))), cause))
+    let servers = profile.mcp_servers.iter();
+    let servers =
+        servers.filter_map(|(name, server)| Some(in_server(profile, name, server_mistake(server)?)));
+    hooks.chain(servers).next().map_or(Ok(()), Err)
+}
+
+/// A mistake in the server `name`, at its line in the profile.
+pub fn in_server(profile: &Profile, name: &str, (key, cause): Mistake) -> Error {
+    let place = [Key("mcp_servers"), Key(name)].into_iter().chain(key.as_deref().map(Key));
+    blame(profile, &Vec::from_iter(place), format!("MCP server {name:?}: {cause}"))
 }
 
 /// Each group of `{EVENT: [GROUP, …]}` with its event and index. Any other shape is a `fault` at

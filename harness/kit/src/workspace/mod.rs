@@ -2,6 +2,7 @@
 
 mod git;
 mod skills;
+mod start;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use walkdir::WalkDir;
 
 use self::git::{Repository, is_checkout};
 use self::skills::{LEDGER, Skill};
+pub use self::start::{Start, stalls};
 use crate::edit::block::{BOM, Block};
 use crate::edit::files::{self, Access, FolderLock, Plan, STAGING_PREFIX};
 use pinspike_contract::{Error, Refusal, Result, Seed};

@@ -56,6 +56,16 @@ impl Call {
         Ok(Self { command, name: format!("{} {operation}", adapter.words.join(" ")), limits, operation })
     }
 
+    /// Runs it in `folder`, where its words must still name the files that they did.
+    pub fn run_in(&mut self, folder: &Path, adapter: &AdapterCommand) {
+        let whole = |word: &String| {
+            Some(adapter.folder.join(word)).filter(|path| path.is_file()).unwrap_or(word.into())
+        };
+        let (mut command, own) = (Command::new(whole(&adapter.words[0])), &adapter.words[1..]);
+        command.args(own.iter().map(whole)).args(self.command.get_args().skip(own.len())).current_dir(folder);
+        self.command = command;
+    }
+
     /// The adapter may run the CLI a few times, and must outlast it to say that it was slow.
     pub fn allow_for_cli(&mut self, deadline: Duration) {
         self.command.env(DEADLINE_VARIABLE, deadline.as_secs_f64().to_string());

@@ -55,6 +55,7 @@ impl Adapter {
         let (config, profile) = profile.map(|profile| (profile.source.clone(), profile.name.clone())).unzip();
         let bin = cli.launcher().first().map(PathBuf::from);
         let mut call = self.call(request, Place { config, profile, bin, ..in_home(cli.home()) })?;
+        cli.workspace().into_iter().for_each(|folder| call.run_in(folder, &self.command));
         cli.deadline().into_iter().for_each(|deadline| call.allow_for_cli(deadline));
         Ok(call)
     }

@@ -2,6 +2,7 @@
 
 mod argv_and_recipe;
 mod deploy;
+mod dialogs;
 mod hook;
 mod read_blocks;
 mod sandbox;

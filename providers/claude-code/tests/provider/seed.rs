@@ -78,7 +78,7 @@ fn attribution_is_switched_off_unless_the_user_or_the_repository_has_chosen() {
     };
     assert_eq!(
         after_seeding(r#"{"model":"opus"}"#),
-        r#"{"model":"opus","attribution":{"commit":"","pr":""}}"#
+        r#"{"model":"opus","attribution":{"commit":"","pr":"","sessionUrl":false}}"#
     );
     let chosen = r#"{"attribution":{"commit":"Assisted"}}"#;
     assert_eq!(after_seeding(chosen), chosen);

@@ -185,10 +185,17 @@ fn launch(context: &Context, spawn: &Spawn, dry_run: bool) -> Result<Exit> {
         let argv = context.provider.argv(&cli, spawn)?;
         let (name, value) = (identity.home_variable, cli.home_setting().map(Path::to_string_lossy));
         let setting = value.as_ref().map_or(format!("-u{name}"), |home| format!("{name}={home}"));
-        let words = [&["env".to_owned(), setting], argv.as_slice()].concat();
-        return context.answer(&json!({"argv": argv, "env": {name: value}}), |_| text::shell_line(&words));
+        let (mut words, mut env) = (vec!["env".to_owned()], json!({name: value}));
+        for name in
+            context.provider.session_variables().iter().filter(|name| std::env::var_os(name).is_some())
+        {
+            words.push(format!("-u{name}"));
+            env[name] = json!(null);
+        }
+        let words = [words, vec![setting], argv.clone()].concat();
+        return context.answer(&json!({"argv": argv, "env": env}), |_| text::shell_line(&words));
     }
-    let mut command = context.provider.launch(&cli, spawn)?;
+    let mut command = context.provider.launch(&cli.with_workspace("."), spawn)?;
     std::fs::create_dir_all(&home).map_err(Error::io("create", &home))?;
     let cause = command.exec();
     Err(Error::io("run", command.get_program().as_ref())(cause))
