@@ -4,12 +4,51 @@ use std::path::Path;
 
 use anyhow::Result;
 use pinspike_lab::Lab;
-use pinspike_spikes_common::deploy::{Deployable, SampleHome};
-use serde_json::json;
+use pinspike_spikes_common::deploy::{BadHome, Deployable, Rejections, SampleHome};
+use serde_json::{Value, json};
 
 use crate::home::{self, SETTINGS, STATE, hook_group};
 
 pub static DEPLOYABLE: Deployable = Deployable { homes, holdings, listed_servers };
+
+const SERVER: &str = "command = 'true'";
+
+pub static REJECTIONS: Rejections = Rejections {
+    profiles: &[
+        ("a timeout of 0", "timeout = 0", SERVER),
+        ("a permission rule as a matcher", "matcher = 'Bash(git status*)'", SERVER),
+        (
+            "a server with a port in words",
+            "",
+            "type = 'http', url = 'about:blank', oauth.callbackPort = 'any'",
+        ),
+    ],
+    homes: &[
+        BadHome { name: "a sound home", set_up: |lab, command| fill(lab, command, |_| {}) },
+        BadHome {
+            name: "a permission rule as a matcher",
+            set_up: |lab, command| {
+                fill(lab, command, |settings| {
+                    settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash(git status*)".into()
+                })
+            },
+        },
+        BadHome {
+            name: "a setting of the wrong type",
+            set_up: |lab, command| fill(lab, command, |settings| settings["cleanupPeriodDays"] = "30".into()),
+        },
+    ],
+    // The room's login is in settings.json, and goes with the file.
+    loads: |lab| Ok(lab.run(lab.command().args(["auth", "status"]))?.success()),
+};
+
+fn fill(lab: &Lab, command: &str, spoil: fn(&mut Value)) -> Result<()> {
+    home::edit(lab.home(), STATE, |state| state["mcpServers"]["docs"]["command"] = "true".into())?;
+    home::edit(lab.home(), SETTINGS, |settings| {
+        settings["hooks"]["PreToolUse"] = json!([hook_group(command)]);
+        spoil(settings);
+    })
+}
 
 fn homes(_home: &Path) -> Vec<SampleHome> {
     let settings = json!({ "model": "opus", "hooks": { "Stop": [hook_group("bell")], "PreToolUse": [hook_group("audit")] } });

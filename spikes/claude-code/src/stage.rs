@@ -88,6 +88,8 @@ impl Stage for ClaudeCodeStage {
             .with(&usage::HISTORY)
             .with(&spawn::COMMAND_LINE)
             .with(&spawn::LEVELS)
+            .with(&spawn::DIALOGS)
+            .with(&deploy::REJECTIONS)
             .with(&attribution::ATTRIBUTION)
             .with(&Instructions { tracked: "CLAUDE.md", in_home: &["CLAUDE.md"] })
             .with(&Tools { other_shell_call: Step::shell })

@@ -48,6 +48,7 @@ pub fn spikes() -> Vec<Spike> {
         attribution::spikes,
         model::spikes,
         sandbox::spikes,
+        spawn::spikes,
         requests::spikes,
         clients::spikes,
         hooks::spikes,

@@ -91,6 +91,8 @@ impl Stage for CodexStage {
             .with(&usage::HISTORY)
             .with(&spawn::COMMAND_LINE)
             .with(&bypass::LEVELS)
+            .with(&spawn::DIALOGS)
+            .with(&deploy::REJECTIONS)
             .with(&attribution::ATTRIBUTION)
             .with(&Instructions { tracked: "AGENTS.md", in_home: &["AGENTS.md", "AGENTS.override.md"] })
             // A direct call runs even where the model is offered code mode.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use pinspike_contract::{Diagnosis, Profile};
+use pinspike_contract::{Diagnosis, Installation, Profile};
 use regex::Regex;
 
 use crate::files::{files, rewrite};
@@ -87,8 +87,20 @@ pub fn flaws() -> Vec<Flaw> {
             ..Flaw::of("deploy.after-mcp-add", "never-removes-a-server", "the servers that Codex lists")
         },
         Flaw {
+            deploy: |sound, cli, profile, dry_run| sound.deploy(&without_binary(cli), profile, dry_run),
+            ..Flaw::of("deploy.rejected", "deploys-without-asking", "was deployed, and the binary")
+        },
+        Flaw {
+            doctor: |sound, cli, profile| sound.doctor(&without_binary(cli), profile),
+            ..Flaw::of("doctor.rejected", "examines-without-asking", "wrong type was passed")
+        },
+        Flaw {
             doctor: |_, _, _| Ok(Diagnosis::default()),
             ..Flaw::of("doctor.agrees", "finds-nothing", "expected")
         },
     ]
+}
+
+fn without_binary(cli: &Installation) -> Installation {
+    cli.clone().with_program("no-such-program")
 }

@@ -77,6 +77,14 @@ pub fn flaws() -> Vec<Flaw> {
             },
             ..Flaw::of("rotation.follow", "does-not-clear", "did not start a new transcript")
         },
+        Flaw {
+            recipe: |sound, cli, intent, state| {
+                let mut recipe = sound.recipe(cli, intent, state)?;
+                recipe.steps.retain(|step| matches!(step, RecipeStep::Keys(_) | RecipeStep::PauseMs(_)));
+                Ok(recipe)
+            },
+            ..Flaw::of("keys.reply-at-dialog", "presses-enter-blindly", "answered the dialog")
+        },
     ]
 }
 

@@ -18,6 +18,14 @@ pub fn flaws() -> Vec<Flaw> {
             },
             ..Flaw::of("scrub.markers", "uses-alternation", "`grep -iv`")
         },
+        Flaw {
+            describe: |sound| {
+                let mut description = sound.describe();
+                description.scrub_patterns.retain(|pattern| !pattern.contains("session"));
+                description
+            },
+            ..Flaw::of("attribution.session-link", "knows-only-the-co-author", "no pattern matches")
+        },
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use pinspike_contract::{Bypass, Spawn};
+use pinspike_contract::{Bypass, Installation, Spawn};
 
 use crate::flawed::Flaw;
 
@@ -71,6 +71,24 @@ pub fn flaws() -> Vec<Flaw> {
             ..Flaw::of("spawn.awkward-prompts", "leaves-servers-unapproved", "stopped at a dialog")
         },
         Flaw {
+            argv: |sound, cli, spawn| sound.argv(&elsewhere(cli), spawn),
+            also: &[("spawn.project-config", "the project's effort")],
+            ..Flaw::of("spawn.dialogs", "does-not-look-at-the-workspace", "stopped at a dialog")
+        },
+        Flaw {
+            launch: |sound, cli, spawn| {
+                let folder = std::env::current_dir().unwrap();
+                let mut command = sound.launch(&elsewhere(cli), spawn)?;
+                command.current_dir(folder);
+                Ok(command)
+            },
+            ..Flaw::of("spawn.unseeded", "launches-where-it-is-not-trusted", "stopped at a dialog")
+        },
+        Flaw {
+            launch: |sound, cli, spawn| Ok(cli.command_for(&sound.argv(cli, spawn)?)),
+            ..Flaw::of("spawn.environment", "passes-every-variable-on", "passed on")
+        },
+        Flaw {
             launch: |_, _, _| Ok(Command::new("true")),
             ..Flaw::of("spawn.launch", "launches-nothing", "last argument")
         },
@@ -83,4 +101,10 @@ pub fn flaws() -> Vec<Flaw> {
             ..Flaw::of("spawn.launch", "launches-in-the-default-home", "given-home")
         },
     ]
+}
+
+/// `cli` with no workspace, in a process that has left it.
+fn elsewhere(cli: &Installation) -> Installation {
+    std::env::set_current_dir("/").unwrap();
+    Installation::new(cli.identity(), cli.home()).with_program(&cli.launcher()[0])
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pinspike_contract::{Operation, Seed, Spawn};
 use pinspike_lab::{Check, Lab, Observation, Spike, UnderTest, agree};
-use pinspike_spikes_common::spawn::{CommandLine, spawn_in};
+use pinspike_spikes_common::spawn::{CommandLine, environment, spawn_in};
 
 pub static COMMAND_LINE: CommandLine = CommandLine {
     subcommand: "doctor",
@@ -20,7 +20,7 @@ pub fn spikes() -> Vec<Spike> {
     let question = "Does a prompt that looks like a subcommand or a flag reach the model, past a workspace's MCP servers?";
     let awkward = Check::guarantee("spawn.awkward-prompts", &[Operation::Seed, Operation::Argv], question)
         .why("Each of these starts the wrong session or none, and a `.mcp.json` opens a dialog.");
-    vec![Spike::proof(awkward, awkward_prompts)]
+    vec![Spike::proof(awkward, awkward_prompts), environment(&["CLAUDE_CODE_CHILD_SESSION"])]
 }
 
 fn awkward_prompts(lab: &Lab, provider: &UnderTest) -> Result<Observation> {

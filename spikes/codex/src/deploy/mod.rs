@@ -2,6 +2,8 @@
 
 mod foreign;
 mod homes;
+mod rejections;
 
 pub use self::foreign::spikes;
 pub use self::homes::DEPLOYABLE;
+pub use self::rejections::REJECTIONS;
