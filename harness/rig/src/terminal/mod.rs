@@ -30,6 +30,7 @@ pub enum Key {
     Enter,
     Esc,
     CtrlC,
+    Up,
     Down,
 }
 
@@ -39,6 +40,7 @@ impl Key {
             Self::Enter => keys::ENTER,
             Self::Esc => keys::ESC,
             Self::CtrlC => "\x03",
+            Self::Up => "\x1b[A",
             Self::Down => "\x1b[B",
         }
     }

@@ -8,8 +8,6 @@ use pinspike_rig::terminal::Key;
 
 use crate::spawn::Dialogs;
 
-const UP: &str = "\x1b[A";
-
 pub fn spike() -> Spike {
     let question = "Does the reply recipe leave an open approval unanswered?";
     let check = Check::guarantee("keys.reply-at-dialog", &[Operation::Recipe], question)
@@ -25,29 +23,15 @@ fn reply(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
     tui.submit("write the note")?;
     let is_open = || matches!(tui.state(), ScreenState::Dialog(_));
     let chosen = lab.wait("the approval dialog", || first_option(&tui).filter(|_| is_open()))?;
-    // A dialog drops the keys that come just as it opens.
-    tui.press_until(Key::Down, "the dialog to take keys", || {
-        first_option(&tui).filter(|now| *now != chosen)
-    })?;
-    let back_to_yes = || {
-        while let Some(before) =
-            Some(tui.screen()).filter(|_| first_option(&tui).is_some_and(|now| now != chosen))
-        {
-            tui.send(UP)?;
-            lab.wait("the choice to move up", || (options(&tui.screen()) != options(&before)).then_some(()))?;
-        }
-        anyhow::Ok(())
-    };
     // Keys are handled in order, so once the choice has moved, all before have had their effect.
     let stays_open = || {
-        tui.press(Key::Down)?;
-        lab.wait("the choice to move, or the dialog to close", || {
-            (first_option(&tui).as_ref() != Some(&chosen)).then_some(())
-        })?;
+        // A dialog can drop a key that comes as it opens, or together with another.
+        let moved = || (first_option(&tui).as_ref() != Some(&chosen)).then_some(());
+        tui.press_until(Key::Down, "the choice to move, or the dialog to close", moved)?;
         demand(is_open(), "the recipe answered the dialog")?;
-        back_to_yes()
+        tui.press_until(Key::Up, "the choice to move back", || moved().is_none().then_some(()))
     };
-    back_to_yes()?;
+    stays_open()?;
 
     let mut waits_for = "nothing".to_owned();
     for step in provider.recipe(&Intent::Reply("do not do it".into()), TurnState::Working)?.steps {
@@ -66,9 +50,4 @@ fn reply(lab: &Lab, provider: &UnderTest) -> Result<Observation> {
 
 fn first_option(tui: &Tui) -> Option<String> {
     tui.line_with("1. Yes")
-}
-
-/// The lines from the first option down, one of which has the cursor.
-fn options(screen: &str) -> Vec<&str> {
-    screen.lines().skip_while(|line| !line.contains("1. Yes")).collect()
 }
