@@ -59,7 +59,7 @@ fn prompt_and_entry(lab: &Lab) -> Result<()> {
             return Ok(Observation::seen("shown").citing("screen", asked));
         }
         // Nothing can bring the prompt back, but another dialog shows that the screen is read aright.
-        let tui = lab.open()?;
+        let tui = lab.as_control(|| lab.open())?;
         let dialog =
             tui.run_command("/model", || matches!(tui.state(), ScreenState::Dialog(_)).then_some(()));
         Ok(Observation::whether(false, "shown", "absent").control("the dialog of `/model`", dialog.is_ok()))

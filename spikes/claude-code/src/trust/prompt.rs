@@ -34,7 +34,7 @@ fn blind_enter(lab: &Lab) -> Result<Observation> {
 }
 
 fn trusted_parent(lab: &Lab) -> Result<Observation> {
-    let prompted_before = trust_question(lab, lab.command())?.is_some();
+    let prompted_before = lab.as_control(|| trust_question(lab, lab.command()))?.is_some();
     lab.trust(lab.root())?;
     let question = trust_question(lab, lab.command())?;
     Ok(Observation::whether(question.is_some(), "prompts", "covers")

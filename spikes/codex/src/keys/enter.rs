@@ -83,7 +83,7 @@ fn slash_then_enter(lab: &Lab) -> Result<Observation> {
     let settled = || lab.open().and_then(|tui| tui.turn("settle in", []).map(|_| tui));
     for _ in 0..TRIES {
         if let Some(instead) = merged_status(&settled()?)? {
-            let tui = settled()?;
+            let tui = lab.as_control(settled)?;
             let card = tui.run_command("/status", || tui.line_with(STATUS_CARD));
             return Ok(Observation::whether(false, "safe", "unsafe")
                 .citing("screen", instead)

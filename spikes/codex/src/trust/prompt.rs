@@ -48,7 +48,7 @@ pub fn spikes() -> Vec<Spike> {
 }
 
 fn by_override(lab: &Lab) -> Result<()> {
-    let prompted = trust_question(lab, lab.session_command()?)?.is_some();
+    let prompted = lab.as_control(|| trust_question(lab, lab.session_command()?))?.is_some();
     let folder = config::quoted(lab.workspace());
     let overrides = [
         ("trust.override-quoted", format!("projects.{folder}.trust_level=\"trusted\"")),
@@ -105,10 +105,10 @@ fn under_symlink(lab: &Lab) -> Result<Observation> {
         (false, false) => Observation::whether(false, "neither", "either").control_as(
             "with another folder trusted",
             PROMPT,
-            prompts(&lab.root().join("elsewhere"), &link)?,
+            lab.as_control(|| prompts(&lab.root().join("elsewhere"), &link))?,
         ),
         (true, true) => Observation::whether(false, "real-path", "neither")
-            .control("with no link", !prompts(lab.workspace(), lab.workspace())?),
+            .control("with no link", !lab.as_control(|| prompts(lab.workspace(), lab.workspace()))?),
     };
     let screen = |prompted| if prompted { "the prompt" } else { "the composer" };
     Ok(seen.citing("real path trusted", screen(despite_real)).citing("link trusted", screen(despite_link)))
