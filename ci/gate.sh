@@ -20,7 +20,7 @@ lint() {
 
   tsc --project ci
   tsc --project ci/tsconfig.node.json
-  biome ci --indent-style=space --line-width=120 harness/render/src/report/report.js ci/*.mjs \
+  biome ci --indent-style=space --line-width=120 harness/render/src/report/page/*.js ci/*.mjs \
     docs/example/typescript/*.ts
   shellcheck .ci/run ci/*.sh
   actionlint ci/workflows/*.yml harness/cli/src/commands/init-workflow.yml

@@ -70,7 +70,11 @@ fn a_command_is_bisected_in_log2_of_the_range() {
 fn the_report_replays_only_a_finished_run_that_gave_the_value_on_record() {
     let scratch = Scratch::new();
     let is_replayed = || {
-        scratch.run(&format!("report {TARGET} --only trust.prompt")).exits(0).stdout.contains(", launch 1")
+        scratch
+            .run(&format!("report {TARGET} --only trust.prompt"))
+            .exits(0)
+            .stdout
+            .contains("\"terminal 1\"")
     };
     scratch.run(&format!("check {TARGET} --only trust.prompt")).exits(0);
     assert!(is_replayed());
@@ -149,12 +153,12 @@ fn a_history_explains_its_gaps_and_its_files_merge_by_union() {
 
 #[test]
 fn the_report_needs_no_network_and_keeps_measured_text_as_text() {
-    assert!(offline("report codex").exits(0).stdout.contains(">rotation.new<"));
+    assert!(offline("report codex").exits(0).stdout.contains("\"rotation.new\""));
 
     let registry = Registry::with("e");
     registry.run("record").exits(0);
     registry.scratch.edit("records/codex/releases/9.0.0.json", "\"stderr", "\"</script><img src=x>");
     registry.run("report --output page.html").exits(0);
     let page = registry.scratch.read("page.html");
-    assert!(page.contains("&lt;img src=x&gt;") && !page.contains("<img"), "{page}");
+    assert!(page.contains(r"\u003cimg src=x\u003e") && !page.contains("<img"), "{page}");
 }

@@ -35,7 +35,7 @@ fn a_file_is_a_fact_like_any_other_with_no_entry_in_the_pins() {
     assert!(
         scratch.read("records/codex/compat.md").contains(r"**Where is the \<b\>status\</b\>?** We read it.")
     );
-    registry.run("report").exits(0).says(">ours.stream<");
+    registry.run("report").exits(0).says("\"ours.stream\"");
     registry.run("diff codex 9.0.0 latest --only 'ours.*'").exits(1).says("err → out");
     for check in ["ours.stream", FILE] {
         registry

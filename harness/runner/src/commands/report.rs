@@ -34,5 +34,5 @@ pub fn report(runner: &Runner, targets: &[Target]) -> Result<String> {
         });
     }
     selection.ensure_matches(sheets.iter().flat_map(|sheet| &sheet.checks)).map_err(Failure::usage)?;
-    Ok(pinspike_render::report(&sheets, &runner.options.artifacts))
+    Ok(pinspike_render::report(&sheets, &runner.options.artifacts)?)
 }
