@@ -90,7 +90,7 @@ export function showComparison(cli, view) {
 
   const rest = others.length > 0 ? `, ${count(others.length, "other")}` : "";
   const summary = findings.length > 0 ? `${count(breaking.length, "change")} that can break you${rest}` : "No change";
-  fill("summary", summary, words.length > 0 && ` with “${view.q.trim()}”`);
+  fill("summary", summary, words.length > 0 && ` (filtered by “${view.q.trim()}”)`);
   const otherLines = view.show === "all" ? findingLines(cli, others) : [];
   fill("findings", ...(isCut ? lines.slice(0, FIRST_LINES) : lines), ...otherLines);
   fill(

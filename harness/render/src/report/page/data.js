@@ -77,14 +77,16 @@ export const whenOf = (/** @type {Cli} */ cli, /** @type {number} */ last, /** @
 /** @type {(text: string, words: string[]) => boolean} */
 export const hasAll = (text, words) => words.every((word) => text.toLowerCase().includes(word));
 
-/** @type {(item: Item) => string} */
-const itemText = ([parts]) => parts.map(textOf).join(" ");
+const lowered = data.texts.map((text) => text.toLowerCase());
 
-/** The items that have every word, leaving aside words that the check's id has. */
+/** The items that have every word, leaving aside words that the check's id has. An exact name comes first. */
 export function itemsWith(/** @type {Row} */ row, /** @type {string[]} */ words) {
   const rest = words.filter((word) => !row.id.includes(word));
   const wanted = rest.length > 0 ? rest : words;
-  return row.items.filter((item) => hasAll(itemText(item), wanted));
+  const isExact = (/** @type {Item} */ [[, , name = 0]]) => Number(lowered[name] === wanted.join(" "));
+  return row.items
+    .filter(([parts]) => wanted.every((word) => parts.some((part) => lowered[part]?.includes(word))))
+    .sort((left, right) => isExact(right) - isExact(left));
 }
 
 /** @type {(row: Row, words: string[]) => boolean} */

@@ -37,10 +37,10 @@ export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (ind
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** With commas between. @type {(parts: Child[][], most: number) => Child[]} */
-export const someOf = (parts, most) => [
+/** The first few, with commas between. @type {(parts: Child[][], most: number, total?: number) => Child[]} */
+export const someOf = (parts, most, total = parts.length) => [
   ...parts.slice(0, most).flatMap((part, index) => [index > 0 && ", ", ...part]),
-  parts.length > most && ` and ${parts.length - most} more`,
+  total > most && ` and ${total - most} more`,
 ];
 
 /**

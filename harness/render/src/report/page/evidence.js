@@ -47,8 +47,6 @@ function showInventory(/** @type {Cli} */ cli, /** @type {Row} */ row, /** @type
   const findings = before ? findingsBetween([row], before.last, release) : [];
   const words = wordsOf(wanted);
   const items = words.length > 0 ? itemsWith(row, words) : row.items.filter((item) => isThere(item, release));
-  const isExact = (/** @type {Row["items"][number]} */ [parts]) => +(textOf(parts[2]) === wanted);
-  items.sort((left, right) => isExact(right) - isExact(left));
   const lines = items.slice(0, MAX_ITEMS).map((item) => {
     const [owner, kind, name = "", detail] = item[0].map(textOf);
     const life = make("span", { class: "when" }, ` on ${lifeOf(cli, row, item)}`);
@@ -77,10 +75,11 @@ export function showEvidence(cli, view) {
   offerReleases("release", cli, release);
   fill("question", ...prose(row.question));
   fill("why", ...prose(row.why));
-  const chips = spans.map(({ first, last, value }) => {
+  const chips = spans.map(({ first, last, value, measured }) => {
     const isCurrent = first <= release && release <= last;
     const attributes = { id: `span-${first}`, class: toneOf(row, value), "aria-current": String(isCurrent) };
     const text = [code(row.values[value]?.[1] ?? ""), ` ${rangeOf(cli, first, last)}`];
+    if (measured <= last - first) text.push(`, measured on ${measured}`);
     return link({ release: nameOf(cli, first) }, attributes, ...text);
   });
   fill("spans", ...chips);

@@ -1,12 +1,14 @@
 // One row for each check, by topic, with a bar for each span of releases that has one value.
 import { link, wordsOf } from "./address.js";
 import { itemsWith, nameOf, rangeOf, rowHas, spansOf, textOf } from "./data.js";
-import { code, count, fill, groups, make, prose, someOf } from "./dom.js";
+import { code, count, element, fill, groups, make, prose, someOf } from "./dom.js";
 
 /** @import { View } from "./address.js" */
 /** @import { Cli, Item, Row } from "./data.js" */
 
 const TONES = 5;
+const LABEL_PX = 64;
+const MAX_HITS = 3;
 /** A folded topic shows this many of its checks that changed. */
 const FIRST_ROWS = 4;
 
@@ -53,7 +55,8 @@ function gridRow(cli, row, words) {
   const newest = spansOf(row).at(-1);
   const brief = newest ? row.values[newest.value]?.[1] : "not measured";
   const isOld = newest && newest.last < cli.releases.length - 1;
-  const hits = (words.length > 0 ? itemsWith(row, words) : []).map((item) => {
+  const items = words.length > 0 ? itemsWith(row, words) : [];
+  const hits = items.slice(0, MAX_HITS).map((item) => {
     const [owner, kind, name = ""] = item[0].map(textOf);
     const at = { cli: cli.id, check: row.id, release: "", item: name };
     return [`${owner} ${kind} `, link(at, {}, code(name)), ` (${lifeOf(cli, row, item)})`];
@@ -65,7 +68,7 @@ function gridRow(cli, row, words) {
     link({ cli: cli.id, check: row.id }, { class: "question" }, ...prose(row.question), name),
     timeline(cli, row),
     make("div", { class: "newest", title: brief ?? "" }, brief, isOld && ` (on ${nameOf(cli, newest.last)})`),
-    hits.length > 0 && make("p", { class: "hits" }, ...someOf(hits, 3)),
+    hits.length > 0 && make("p", { class: "hits" }, ...someOf(hits, MAX_HITS, items.length)),
   );
 }
 
@@ -74,19 +77,18 @@ function showAxis(/** @type {Cli} */ cli, /** @type {[number, number]} */ ends) 
   const { length } = cli.releases;
   const pins = cli.releases.flatMap((release, index) => (release.pinned ? [index] : []));
   const ticks = pins.map((pin) => make("i", { style: placed(cli, pin, pin) }));
-  fill("axis", length > 1 && make("u", { style: placed(cli, ...ends) }), ...ticks);
-  const axis = document.getElementById("axis");
-  /** @type {DOMRect[]} */
+  const width = element("axis", HTMLElement).clientWidth;
+  /** @type {number[]} */
   const taken = [];
-  for (const release of new Set(length > 0 ? [length - 1, 0, ...pins.reverse(), ...cli.releases.keys()] : [])) {
-    const left = `left:clamp(0%, ${(100 * (release + 0.5)) / length}% - 2rem, 100% - 4rem)`;
-    const label = make("span", { class: pins.includes(release) ? "pin" : "", style: left }, nameOf(cli, release));
-    axis?.append(label);
-    const box = label.getBoundingClientRect();
-    const margin = pins.includes(release) ? 2 : 24;
-    if (taken.some((other) => box.left < other.right + margin && other.left < box.right + margin)) label.remove();
-    else taken.push(box);
-  }
+  const labels = [length - 1, 0, ...pins.reverse(), ...cli.releases.keys()].map((release) => {
+    const left = Math.min(Math.max((width * (release + 0.5)) / length - LABEL_PX / 2, 0), width - LABEL_PX);
+    const room = LABEL_PX + (pins.includes(release) ? 2 : 24);
+    if (length === 0 || taken.some((other) => Math.abs(other - left) < room)) return null;
+    taken.push(left);
+    const style = `left:${(100 * left) / width}%;width:${LABEL_PX}px`;
+    return make("span", { class: pins.includes(release) ? "pin" : "", style }, nameOf(cli, release));
+  });
+  fill("axis", length > 1 && make("u", { style: placed(cli, ...ends) }), ...ticks, ...labels);
 }
 
 /** @type {(cli: Cli, view: View, ends: [number, number]) => void} */
