@@ -46,6 +46,7 @@ fn play(lab: &Lab, referee: &mut Referee) -> Result<()> {
     rewind(&tui, referee, &file)?;
     referee.keep(lab.session_with("Second thoughts.")?)?;
     moves(&tui, referee)?;
+    referee.meters("compactions, a resume, a rewind and two moves")?;
 
     // The process now has another session than the one that it began with.
     tui.submit("/clear")?;
@@ -115,6 +116,7 @@ fn on_pipes(lab: &Lab, referee: &mut Referee) -> Result<PathBuf> {
     send("delegate it".into(), "Delegated.")?;
     let delegated = [user("delegate it"), Scripted::tool("the errand", ""), assistant("Delegated.")];
     referee.adds(Topic::Once, "a subagent", &file, &delegated)?;
+    referee.meters("hooks, an error and a subagent")?;
 
     for (prompt, answer) in [("first recap", "Recapped once."), ("second recap", "Recapped twice.")] {
         send("/compact".into(), "compact_boundary")?;

@@ -87,6 +87,7 @@ fn play(lab: &Lab, referee: &mut Referee) -> Result<()> {
     let id = server.thread("thread/fork", json!({ "threadId": thread.id }))?;
     referee.takes("a fork that was compacted at once", &Thread { id, ..thread }.compact()?)?;
     revisions(&thread, referee)?;
+    referee.meters("hooks, errors, a subagent, a fork, compactions, a review and a rewind")?;
 
     let elsewhere = lab.repository("elsewhere")?;
     let last = lab.model().hold("go on over there");

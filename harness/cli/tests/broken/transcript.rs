@@ -93,7 +93,8 @@ pub fn flaws() -> Vec<Flaw> {
         Flaw {
             read: |sound, path, offset| {
                 let mut read = sound.read(path, offset)?;
-                if fs::read_to_string(path).unwrap().contains("ompacted") {
+                let text = fs::read_to_string(path).unwrap();
+                if text.contains(r#""type":"compacted""#) || text.contains("compact_boundary") {
                     read.events.extend_from_within(..);
                 }
                 Ok(read)
@@ -151,6 +152,14 @@ pub fn flaws() -> Vec<Flaw> {
                 })
             },
             ..Flaw::of("rotation.folder-name", "replaces-only-slashes-and-dots", "spaces, signs")
+        },
+        Flaw {
+            usage: |sound, home, since| {
+                let mut usage = sound.usage(home, since)?;
+                usage.tokens.output -= 1;
+                Ok(usage)
+            },
+            ..Flaw::of("usage.untidy", "loses-a-token", "a subagent")
         },
     ]
 }

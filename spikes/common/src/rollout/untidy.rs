@@ -9,6 +9,7 @@ use pinspike_contract::{Operation, TurnState};
 use pinspike_lab::{Check, Lab, Observation, Part, Session, Spike, UnderTest, agree};
 
 use super::script::{Conversation, Scripted};
+use crate::usage::meters_as_served;
 
 /// A PNG of one pixel, in base64.
 pub const PICTURE: &str =
@@ -34,11 +35,20 @@ pub enum Topic {
     Killed,
     Sound,
     Moved,
+    Metered,
 }
 
 impl Topic {
-    const ALL: [Self; 7] =
-        [Self::Words, Self::Once, Self::Failed, Self::State, Self::Killed, Self::Sound, Self::Moved];
+    const ALL: [Self; 8] = [
+        Self::Words,
+        Self::Once,
+        Self::Failed,
+        Self::State,
+        Self::Killed,
+        Self::Sound,
+        Self::Moved,
+        Self::Metered,
+    ];
 
     fn check(self) -> Check {
         let read = |id, question| Check::guarantee(id, &[Operation::Read], question);
@@ -55,6 +65,8 @@ impl Topic {
                 .why("The transcript never ends that turn, so a host would wait for ever."),
             Self::Sound => read("rollout.sound", "Does `read` take every file that the CLI wrote, with no record skipped?")
                 .why("A turn may hold no message, and a reader that calls that damage hides the session."),
+            Self::Metered => Check::guarantee("usage.untidy", &[Operation::Usage], "Does `usage` equal what the stand-in served in a long, untidy session?")
+                .why("Hooks, errors, reviews and rewinds leave records that a short session does not."),
             Self::Moved => Check::guarantee("rotation.moved", &[Operation::Locate], "Is a session that moved found from both its old and its new folder?")
                 .why("A host loses the chat just when the model enters a worktree."),
         }
@@ -121,6 +133,12 @@ impl Referee<'_> {
                 |folder: &&Path| agree(folder.display(), &Some(file), &provider.locate(folder)?.as_deref());
             workspaces.iter().try_for_each(finds)
         })
+    }
+
+    /// Every response so far is stored, and the provider counts each once.
+    pub fn meters(&mut self, case: &'static str) -> Result<()> {
+        let lab = self.lab;
+        self.judge(Topic::Metered, case, |provider| meters_as_served(lab, provider).map(drop))
     }
 
     /// Keeps `session`, which holds every event so far, as the fixture `untidy`.
