@@ -123,7 +123,7 @@ pub fn flaws() -> Vec<Flaw> {
         Flaw {
             read: |sound, path, offset| {
                 let is_early = |text: &str, line: &str| {
-                    line.contains("\"tool_result\"") && text.find(line) < text.find("\"tool_use\"")
+                    line.contains("\"tool_result\"") && text.find(line) < text.find(r#""type":"tool_use""#)
                 };
                 on_copy(sound, path, offset, |text| {
                     text.split_inclusive('\n').filter(|line| !is_early(&text, line)).collect()
