@@ -87,7 +87,7 @@ function writeLongRecord() {
 }
 
 before(async () => {
-  const live = ["rotation.new", "trust.override-inline", "login.status", "context.global"];
+  const live = ["rotation.new", "trust.override-inline", "login.status", "context.global", "app-server.bad-params"];
   pinspike(`check codex@0.177.4 --only ${live.join(" --only ")}`);
   const recording = join(folder, "target/pinspike/codex-0.177.4/rotation.new/terminal-1.cast");
   appendFileSync(recording, `${JSON.stringify([99, "o", `\x1b[?2026l\x1b[2J\x1b[H${HOSTILE}`])}\n`);
@@ -120,10 +120,10 @@ test("a comparison counts what diff counts, and dates what changed", async () =>
     const onBoth = read("records/codex/checks.json").checks.filter(
       ({ id, kind }) => kind !== "obligation" && older[id] && newer[id],
     );
-    const { stdout } = run(`diff codex ${from} ${to} --only ${onBoth.map(({ id }) => id).join(" --only ")}`);
+    const { stdout, stderr } = run(`diff codex ${from} ${to} --only ${onBoth.map(({ id }) => id).join(" --only ")}`);
     await open(`from=${from}&to=${to}`);
     const summary = (await text("#summary")).replace(/(?<=\d),(?=\d)/g, "");
-    assert.equal(stdout.split("\n")[0], `codex ${from} → ${to}: ${summary} (--all)`);
+    assert.equal(stdout.split("\n")[0], `codex ${from} → ${to}: ${summary} (--all)`, stdout + stderr);
   }
   await open("q=rotation.new");
   assert.match(await text("#findings"), /changed\s+What does \/new do.* rotates → asks, in 0\.156\.0/);
@@ -143,7 +143,7 @@ test("steps add up: what was undone is left out, and what came whole is one find
 });
 
 test("a check with values on the pins alone claims nothing between them", async () => {
-  await open("", "long");
+  await open("from=9.0.0", "long");
   assert.match(await text("#findings"), /old → new, between 9\.75\.0 and 9\.149\.0/);
   assert.match(await row("ours.pins").locator(".sampled").getAttribute("title"), /measured on 2 of these 76/);
   await open("from=9.80.0&to=9.90.0&check=ours.pins&release=9.10.0", "long");
@@ -210,6 +210,8 @@ test("a terminal replays with its keys by name, and a pipe reads as an exchange"
 
   await open("check=login.status");
   assert.match(await text("#exchange"), /ran\s+codex login status\s[\s\S]*stderr\s+Not logged in\s+exit 1/);
+  await open("check=app-server.bad-params");
+  assert.match(await text("#exchange"), /sent\s+\{"id":2,"method":"thread\/start"[\s\S]*stdout\s+\{"error":/);
 });
 
 test("150 releases fit, with the newest value in full, and the dialog is on screen", async () => {

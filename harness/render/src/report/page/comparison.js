@@ -27,8 +27,12 @@ export function offerReleases(select, cli, chosen) {
   element(select, HTMLSelectElement).value = nameOf(cli, chosen);
 }
 
-/** One line for the findings that differ only in their names, such as the flags that a command lost. */
-export function findingLines(/** @type {Cli} */ cli, /** @type {Finding[]} */ findings, most = Infinity) {
+/**
+ * One line for the findings that differ only in their names, such as the flags that a command lost.
+ * It says when, if the records say more than that it was between `ends`.
+ * @type {(cli: Cli, findings: Finding[], ends?: number[], most?: number) => HTMLElement[]}
+ */
+export function findingLines(cli, findings, ends = [], most = Infinity) {
   const alike = (/** @type {Finding} */ one) =>
     one.kind ? `${one.effect} ${one.kind} ${one.owners} ${one.between} ${one.row.id}` : one;
   return groups(findings, alike).map((line) => {
@@ -44,9 +48,9 @@ export function findingLines(/** @type {Cli} */ cli, /** @type {Finding[]} */ fi
     const what = kind
       ? [...someOf(ownerNames, most / 3), noun, ...someOf(line.map(name), most)]
       : [link({ ...at, item: "" }, {}, ...prose(row.question)), " ", ...change(line[0])];
-    const when = make("span", { class: "when" }, whenOf(cli, ...between));
+    const when = `${between}` !== `${ends}` && make("span", { class: "when" }, `, ${whenOf(cli, ...between)}`);
     const mark = make("b", { class: breaking ? "breaks" : "", "data-effect": effect }, effect);
-    return make("li", {}, mark, make("span", {}, ...what, ", ", when));
+    return make("li", {}, mark, make("span", {}, ...what, when));
   });
 }
 
@@ -84,14 +88,14 @@ export function showComparison(cli, view) {
   const findings = findingsBetween(rows, from, to).filter((finding) => findingHas(finding, words));
   const breaking = findings.filter((finding) => finding.breaking);
   const others = findings.filter((finding) => !finding.breaking);
-  const lines = findingLines(cli, breaking, view.show ? Infinity : FIRST_NAMES);
+  const lines = findingLines(cli, breaking, [from, to], view.show ? Infinity : FIRST_NAMES);
   const isCut = !view.show && lines.length > FIRST_LINES;
   const show = (/** @type {string} */ show, /** @type {string} */ text) => link({ show }, { id: `show-${show}` }, text);
 
   const rest = others.length > 0 ? `, ${count(others.length, "other")}` : "";
   const summary = findings.length > 0 ? `${count(breaking.length, "change")} that can break you${rest}` : "No change";
   fill("summary", summary, words.length > 0 && ` (filtered by “${view.q.trim()}”)`);
-  const otherLines = view.show === "all" ? findingLines(cli, others) : [];
+  const otherLines = view.show === "all" ? findingLines(cli, others, [from, to]) : [];
   fill("findings", ...(isCut ? lines.slice(0, FIRST_LINES) : lines), ...otherLines);
   fill(
     "more",

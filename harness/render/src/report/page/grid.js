@@ -1,6 +1,6 @@
 // One row for each check, by topic, with a bar for each span of releases that has one value.
 import { link, wordsOf } from "./address.js";
-import { itemsWith, nameOf, rangeOf, rowHas, spansOf, textOf } from "./data.js";
+import { itemsWith, nameOf, rangeOf, rowHas, spansOf, textOf, valueAt } from "./data.js";
 import { code, count, element, fill, groups, make, prose, someOf } from "./dom.js";
 
 /** @import { View } from "./address.js" */
@@ -95,6 +95,9 @@ function showAxis(/** @type {Cli} */ cli, /** @type {[number, number]} */ ends) 
 export function showGrid(cli, view, ends) {
   const [words, opened] = [wordsOf(view.q), wordsOf(view.open)];
   const rows = cli.rows.filter((row) => rowHas(row, words));
+  // In each topic, what differs between the compared releases comes first.
+  const differs = (/** @type {Row} */ row) => Number(valueAt(row, ends[0]) !== valueAt(row, ends[1]));
+  rows.sort((left, right) => differs(right) - differs(left));
   const topicOf = (/** @type {Row} */ row) => row.id.split(".")[0] ?? "";
   const topics = groups(rows, topicOf).map((all) => ({ name: topicOf(all[0]), all, notable: all.filter(isNotable) }));
   topics.sort((left, right) => +!left.notable.length - +!right.notable.length || left.name.localeCompare(right.name));
@@ -105,7 +108,9 @@ export function showGrid(cli, view, ends) {
     const isOpen = !canFold || opened.includes(name);
     const open = (isOpen ? opened.filter((other) => other !== name) : [...opened, name]).join(" ");
     const changed = notable.length - FIRST_ROWS;
-    const what = changed > 0 ? `${hidden} more, of which ${changed} changed` : `${hidden} unchanged`;
+    const isMeasured = all.every((row) => row.values.length > 0);
+    const what =
+      changed > 0 ? `${hidden} more, of which ${changed} changed` : `${hidden} ${isMeasured ? "unchanged" : "more"}`;
     const fold = link({ open }, { id: `fold-${name}` }, `${isOpen ? "hide" : "show"} ${what}`);
     const ordered = [...notable, ...all.filter((row) => !isNotable(row))];
     const shown = ordered.slice(0, isOpen ? all.length : all.length - hidden).map((row) => gridRow(cli, row, words));
