@@ -14,6 +14,7 @@ mod records;
 mod registry;
 mod repin;
 mod rooms;
+mod scan;
 mod scratch;
 mod sdks;
 mod slow;

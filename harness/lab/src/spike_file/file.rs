@@ -49,6 +49,9 @@ impl SpikeFile {
     }
 
     fn read(id: &str, path: &Path, text: String) -> Result<Self, Mistake> {
+        if !text.contains('\n') && text.trim_end().contains('\r') {
+            return Err((1, "its lines end in a bare CR; save it with LF or CRLF".to_owned()));
+        }
         let mut syntax = split(&text);
         let check = check_of(id, &syntax.header)
             .ok_or((1, "start the file with its question, like `# Does it start?`".to_owned()))?;
