@@ -5,14 +5,14 @@ use pinspike_records::{Effect, Finding};
 
 use super::source_file::Place;
 
-/// How many lines away the name of the CLI, or of the term's owner, may be.
-const CLOSE: usize = 8;
-const NEAR: usize = 40;
+/// How many lines away the name of the CLI, or of the term's owner, may be: for a common word, and for others.
+const CLOSE: usize = 5;
+const NEAR: usize = 30;
 
 pub(super) struct Clue {
     pub term: String,
     form: Form,
-    /// Names that show that the term is this one's, and not a namesake.
+    /// If there are any, one must be near, to show that the term is this one's and not a namesake.
     owners: Vec<String>,
 }
 
@@ -23,7 +23,9 @@ enum Form {
     Quoted,
     /// As a key or a property.
     Field,
-    /// As the CLI's first argument, if it is a common word.
+    /// As a whole string, or on the CLI's command line.
+    Flag,
+    /// As the CLI's first argument.
     Subcommand,
     /// Anywhere in code or in a string.
     Bare,
@@ -32,65 +34,56 @@ enum Form {
 impl Clue {
     pub fn to(finding: &Finding) -> Option<Self> {
         use ItemKind::*;
-        let names = finding
-            .owners
-            .iter()
-            .flat_map(|owner| owner.split(' '))
-            .chain(finding.reached_by.iter().map(String::as_str));
-        let owners = Vec::from_iter(names.filter(|name| words(name) > 1).map(str::to_owned));
-        let clue = |term: &str, form, owners| Some(Self { term: term.to_owned(), form, owners });
+        let clue = |term: &str, form| Some(Self { term: term.to_owned(), form, owners: Vec::new() });
         let Some(kind) = finding.kind else {
             // A question has the CLI's own words in backticks.
-            let quoted = finding.name.split('`').skip(1).step_by(2).filter(|term| !term.contains(' '));
-            let term = quoted
-                .filter(|term| words(term) > 1 || term.starts_with('/'))
-                .max_by_key(|term| term.len())?;
-            return clue(term, if term.contains('/') { Form::Quoted } else { Form::Bare }, Vec::new());
+            let quoted = finding.name.split('`').skip(1).step_by(2).flat_map(|span| span.split([' ', '=']));
+            let term = quoted.filter(|term| words(term) > 1 || term.starts_with('/')).max_by_key(|term| term.len())?;
+            let is_variable = !term.contains(char::is_lowercase);
+            return clue(term, if term.starts_with('-') { Form::Flag } else if is_variable { Form::Bare } else { Form::Quoted });
+        };
+        let names = finding.owners.iter().flat_map(|owner| owner.split(' '));
+        let owners = Vec::from_iter(names.filter(|name| words(name) > 1).map(str::to_owned));
+        let owned = |form| {
+            let holders = finding.reached_by.iter().filter(|name| name.contains('/')).cloned();
+            let owners = Vec::from_iter(owners.iter().cloned().chain(holders));
+            let can_tell = !owners.is_empty() || words(&finding.name) > 2;
+            can_tell.then(|| Self { term: finding.name.clone(), form, owners })
         };
         match (finding.effect, kind) {
             // Source cannot name what is new, but it can name what now has it.
-            (Effect::Required, Field) => {
-                clue(finding.reached_by.iter().find(|name| name.contains('/'))?, Form::Quoted, Vec::new())
-            }
-            (Effect::Sent, SentValue) => {
-                clue(owners.first().filter(|name| words(name) > 2)?, Form::Bare, Vec::new())
-            }
+            (Effect::Required, Field) => clue(finding.reached_by.iter().find(|name| name.contains('/'))?, Form::Quoted),
+            (Effect::Sent, SentValue) => clue(owners.first().filter(|name| words(name) > 2)?, Form::Bare),
             (Effect::Sent, _) => None,
-            (_, Subcommand) => clue(&finding.name, Form::Subcommand, Vec::new()),
-            (_, Flag | File | NeededFile | Header | Model | Text) => {
-                clue(&finding.name, Form::Bare, Vec::new())
-            }
-            (_, Method | Tool) => clue(&finding.name, Form::Quoted, Vec::new()),
-            (_, Value | SentValue | Message) => clue(&finding.name, Form::Quoted, owners),
-            (_, Field | RequiredField | SentField | OptionalSentField | Setting | Default) => {
-                clue(&finding.name, Form::Field, owners)
-            }
+            (_, Subcommand) => clue(&finding.name, if words(&finding.name) > 1 { Form::Flag } else { Form::Subcommand }),
+            (_, Flag) => clue(&finding.name, Form::Flag),
+            (_, File | NeededFile) => clue(finding.name.rsplit('/').next().filter(|name| words(name) > 2)?, Form::Bare),
+            (_, Text) => clue(&finding.name, Form::Bare).filter(|_| words(&finding.name) > 2 || !finding.name.is_ascii()),
+            (_, Method | Tool | Header | Model) => clue(&finding.name, Form::Quoted),
+            (_, Message) if finding.name.contains('/') => clue(&finding.name, Form::Quoted),
+            (_, Value | SentValue | Message) => owned(Form::Quoted),
+            (_, Field | RequiredField | SentField | OptionalSentField | Setting | Default) => owned(Form::Field),
         }
     }
 
     pub fn is_met_at(&self, place: &Place) -> bool {
         let words = words(&self.term);
         let has_form = match self.form {
+            Form::Quoted if words > 1 && self.term.contains('/') => return place.is_quoted(),
+            Form::Subcommand => return place.follows_the_command(),
             Form::Quoted => place.is_quoted(),
+            Form::Flag => place.is_quoted() || place.is_on_the_command_line() || place.after().starts_with('='),
             Form::Field => {
                 let next = place.after().trim_start_matches(['?', ' ']);
-                place.is_quoted()
-                    || place.before().ends_with('.')
-                    || (next.starts_with([':', '=']) && !next.starts_with(":="))
+                let is_key = next.starts_with([':', '=']) && !next.starts_with(":=");
+                place.is_quoted() || place.before().ends_with('.') || is_key
             }
-            Form::Subcommand if words == 1 || !place.is_quoted() => return place.follows_the_command(),
-            Form::Subcommand | Form::Bare => true,
+            Form::Bare => true,
         };
-        let has_owner = |lines| self.owners.iter().any(|owner| place.is_near(owner, lines));
+        let reach = if words > 1 { NEAR } else { CLOSE };
         has_form
-            && match (self.form, words) {
-                (Form::Quoted, 2..) if self.term.contains('/') => true,
-                (Form::Field, 0 | 1) => false,
-                (Form::Bare, 0 | 1) => place.is_about_the_cli(CLOSE),
-                (_, 0 | 1) if !self.term.starts_with('/') => has_owner(CLOSE) && place.is_about_the_cli(NEAR),
-                (Form::Field, 2) => has_owner(NEAR) && place.is_about_the_cli(NEAR),
-                _ => place.is_about_the_cli(NEAR),
-            }
+            && (self.owners.is_empty() || self.owners.iter().any(|owner| place.is_near(owner, reach)))
+            && place.is_about_the_cli(reach)
     }
 }
 

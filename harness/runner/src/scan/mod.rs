@@ -28,7 +28,7 @@ pub(crate) fn scan(diff: &mut Diff, folder: &Path, command: &str) -> Result<(), 
                 let path = path.strip_prefix(".").unwrap_or(path).to_owned();
                 (
                     *index,
-                    file.is_test,
+                    
                     Use { path, line: place.line_number(), text: clip(place.line().trim(), 100) },
                 )
             })
@@ -40,7 +40,7 @@ pub(crate) fn scan(diff: &mut Diff, folder: &Path, command: &str) -> Result<(), 
     let mut uses = Vec::from_iter(by_file.into_iter().flatten().flatten());
     uses.sort();
     uses.dedup();
-    uses.into_iter().for_each(|(index, _, one)| diff.findings[index].uses.push(one));
+    uses.into_iter().for_each(|(index, one)| diff.findings[index].uses.push(one));
     Ok(())
 }
 

@@ -13,12 +13,12 @@ const MAX_LINE: usize = 1000;
 const NOT_SOURCE: [&str; 14] = [
     "md", "mdx", "rst", "txt", "adoc", "jsonl", "ndjson", "log", "snap", "lock", "svg", "csv", "map", "patch",
 ];
+const TEST_WORDS: [&str; 7] = ["test", "tests", "testdata", "spec", "fixtures", "mock", "mocks"];
 const COMMENT_STARTS: [&str; 7] = ["//", "/*", "* ", "# ", "-- ", "<!--", ";;"];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 pub(super) struct SourceFile<'a> {
     pub text: String,
-    pub is_test: bool,
     /// Its path below the scanned folder, in lowercase.
     path: String,
     command: &'a str,
@@ -32,7 +32,7 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> SourceFile<'a> {
-    /// `None` for prose, data, binaries and generated code, none of which is a use.
+    /// `None` for prose, data, binaries, tests and generated code, none of which is a use.
     pub fn read(path: &Path, folder: &Path, command: &'a str) -> Result<Option<Self>, Error> {
         let is_source =
             path.extension().is_none_or(|ending| !NOT_SOURCE.iter().any(|other| ending == *other));
@@ -46,8 +46,9 @@ impl<'a> SourceFile<'a> {
             || (head.contains("generated") && head.contains("do not "));
         let below = path.strip_prefix(folder).ok().filter(|below| *below != Path::new(""));
         let path = below.unwrap_or(path).to_string_lossy().to_lowercase();
-        let is_test = ["test", "spec.", "fixture", "mock"].iter().any(|word| path.contains(word));
-        Ok((!is_generated && !text.contains('\0')).then_some(Self { text, is_test, path, command }))
+        // Tests mostly play the CLI's part themselves, so no release can break them.
+        let is_test = path.split(|letter: char| !letter.is_alphanumeric()).any(|word| TEST_WORDS.contains(&word));
+        Ok((!is_generated && !is_test && !text.contains('\0')).then_some(Self { text, path, command }))
     }
 
     /// `None` within a longer name or a comment.
@@ -108,6 +109,11 @@ impl Place<'_> {
     /// Whether the file's path names the CLI, or the code within `lines` of here does.
     pub fn is_about_the_cli(&self, lines: usize) -> bool {
         self.file.path.contains(self.file.command) || self.is_near(self.file.command, lines)
+    }
+
+    /// Whether this line runs the CLI, as a shell would write it.
+    pub fn is_on_the_command_line(&self) -> bool {
+        self.before().contains(&format!("{} ", self.file.command))
     }
 
     /// Whether the term is the first argument that the CLI is given here.
