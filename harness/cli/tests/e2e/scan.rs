@@ -10,7 +10,9 @@ fn uses(scratch: &Scratch) -> Vec<String> {
     for finding in diff["findings"].as_array().unwrap() {
         let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
         let uses = finding["uses"].as_array().unwrap().iter();
-        found.extend(uses.map(|one| format!("{}:{} {}", text(&one["path"]), one["line"], text(&finding["name"]))));
+        found.extend(
+            uses.map(|one| format!("{}:{} {}", text(&one["path"]), one["line"], text(&finding["name"]))),
+        );
     }
     found.sort();
     found
@@ -38,7 +40,10 @@ fn uses_are_found_in_any_language_however_the_file_is_saved() {
 fn namesakes_comments_and_what_is_not_the_projects_own_source_are_not() {
     let scratch = Scratch::new();
     let call = "rpc.call('thread/rollback')\n";
-    scratch.write("codex/patch.ts", "git(['apply', file]);\nconst where = 'cloud';\nrpc.call('thread/rollback2');\n");
+    scratch.write(
+        "codex/patch.ts",
+        "git(['apply', file]);\nconst where = 'cloud';\nrpc.call('thread/rollback2');\n",
+    );
     scratch.write("other/args.ts", "args.push('--full-auto');\n");
     scratch.write("codex/old.ts", format!("// {call}run(); // {call}/*\n * {call} */"));
     scratch.write("codex/types.ts", format!("// Generated code. Do not edit.\n{call}"));
@@ -53,7 +58,10 @@ fn what_is_used_comes_first_and_a_missing_folder_is_named() {
     scratch.write("src/a.ts", "rpc.call('thread/rollback', '\x1b[31m');\n");
     let shown = scratch.run("diff codex 0.154.0 0.177.4 --scan src").exits(1).stdout;
     let first = Vec::from_iter(shown.lines().skip(2).take(3));
-    assert!(first[0] == "In your 1 file:" && first[1].starts_with("removed  app-server method thread/rollback"), "{shown}");
+    assert!(
+        first[0] == "In your 1 file:" && first[1].starts_with("removed  app-server method thread/rollback"),
+        "{shown}"
+    );
     assert_eq!(first[2].trim(), "src/a.ts:1: rpc.call('thread/rollback', '␛[31m');");
     scratch.run("diff codex 0.154.0 0.177.4 --scan nowhere").exits(2).says("no such folder");
 }

@@ -38,9 +38,22 @@ impl Clue {
         let Some(kind) = finding.kind else {
             // A question has the CLI's own words in backticks.
             let quoted = finding.name.split('`').skip(1).step_by(2).flat_map(|span| span.split([' ', '=']));
-            let term = quoted.filter(|term| words(term) > 1 || term.starts_with('/')).max_by_key(|term| term.len())?;
+            // A name with a dash is an interface or a mode, which is used far more widely than the behaviour.
+            let is_telling = |term: &&str| {
+                term.starts_with('/') || (words(term) > 1 && (term.starts_with('-') || !term.contains('-')))
+            };
+            let term = quoted.filter(is_telling).max_by_key(|term| term.len())?;
             let is_variable = !term.contains(char::is_lowercase);
-            return clue(term, if term.starts_with('-') { Form::Flag } else if is_variable { Form::Bare } else { Form::Quoted });
+            return clue(
+                term,
+                if term.starts_with('-') {
+                    Form::Flag
+                } else if is_variable {
+                    Form::Bare
+                } else {
+                    Form::Quoted
+                },
+            );
         };
         let names = finding.owners.iter().flat_map(|owner| owner.split(' '));
         let owners = Vec::from_iter(names.filter(|name| words(name) > 1).map(str::to_owned));
@@ -52,17 +65,28 @@ impl Clue {
         };
         match (finding.effect, kind) {
             // Source cannot name what is new, but it can name what now has it.
-            (Effect::Required, Field) => clue(finding.reached_by.iter().find(|name| name.contains('/'))?, Form::Quoted),
-            (Effect::Sent, SentValue) => clue(owners.first().filter(|name| words(name) > 2)?, Form::Bare),
+            (Effect::Required, Field) if finding.reached_by.len() == 2 => {
+                clue(finding.reached_by.iter().find(|name| name.contains('/'))?, Form::Quoted)
+            }
+            (Effect::Required, Field) | (Effect::Sent, SentValue) => {
+                clue(owners.first().filter(|name| words(name) > 2)?, Form::Bare)
+            }
             (Effect::Sent, _) => None,
-            (_, Subcommand) => clue(&finding.name, if words(&finding.name) > 1 { Form::Flag } else { Form::Subcommand }),
+            (_, Subcommand) => {
+                clue(&finding.name, if words(&finding.name) > 1 { Form::Flag } else { Form::Subcommand })
+            }
             (_, Flag) => clue(&finding.name, Form::Flag),
-            (_, File | NeededFile) => clue(finding.name.rsplit('/').next().filter(|name| words(name) > 2)?, Form::Bare),
-            (_, Text) => clue(&finding.name, Form::Bare).filter(|_| words(&finding.name) > 2 || !finding.name.is_ascii()),
+            (_, File | NeededFile) => {
+                clue(finding.name.rsplit('/').next().filter(|name| words(name) > 2)?, Form::Bare)
+            }
+            (_, Text) => clue(&finding.name, Form::Bare)
+                .filter(|_| words(&finding.name) > 2 || !finding.name.is_ascii()),
             (_, Method | Tool | Header | Model) => clue(&finding.name, Form::Quoted),
             (_, Message) if finding.name.contains('/') => clue(&finding.name, Form::Quoted),
             (_, Value | SentValue | Message) => owned(Form::Quoted),
-            (_, Field | RequiredField | SentField | OptionalSentField | Setting | Default) => owned(Form::Field),
+            (_, Field | RequiredField | SentField | OptionalSentField | Setting | Default) => {
+                owned(Form::Field)
+            }
         }
     }
 
@@ -72,13 +96,15 @@ impl Clue {
             Form::Quoted if words > 1 && self.term.contains('/') => return place.is_quoted(),
             Form::Subcommand => return place.follows_the_command(),
             Form::Quoted => place.is_quoted(),
-            Form::Flag => place.is_quoted() || place.is_on_the_command_line() || place.after().starts_with('='),
+            Form::Flag => {
+                place.is_quoted() || place.is_on_the_command_line() || place.after().starts_with('=')
+            }
             Form::Field => {
                 let next = place.after().trim_start_matches(['?', ' ']);
                 let is_key = next.starts_with([':', '=']) && !next.starts_with(":=");
                 place.is_quoted() || place.before().ends_with('.') || is_key
             }
-            Form::Bare => true,
+            Form::Bare => !place.is_import(),
         };
         let reach = if words > 1 { NEAR } else { CLOSE };
         has_form

@@ -26,11 +26,7 @@ pub(crate) fn scan(diff: &mut Diff, folder: &Path, command: &str) -> Result<(), 
             let ((index, clue), place) = (&clues[found.pattern()], file.place(found.range())?);
             clue.is_met_at(&place).then(|| {
                 let path = path.strip_prefix(".").unwrap_or(path).to_owned();
-                (
-                    *index,
-                    
-                    Use { path, line: place.line_number(), text: clip(place.line().trim(), 100) },
-                )
+                (*index, Use { path, line: place.line_number(), text: clip(place.line().trim(), 100) })
             })
         });
         Ok(Some(Vec::from_iter(used)))

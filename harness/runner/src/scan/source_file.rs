@@ -47,7 +47,8 @@ impl<'a> SourceFile<'a> {
         let below = path.strip_prefix(folder).ok().filter(|below| *below != Path::new(""));
         let path = below.unwrap_or(path).to_string_lossy().to_lowercase();
         // Tests mostly play the CLI's part themselves, so no release can break them.
-        let is_test = path.split(|letter: char| !letter.is_alphanumeric()).any(|word| TEST_WORDS.contains(&word));
+        let is_test =
+            path.split(|letter: char| !letter.is_alphanumeric()).any(|word| TEST_WORDS.contains(&word));
         Ok((!is_generated && !is_test && !text.contains('\0')).then_some(Self { text, path, command }))
     }
 
@@ -109,6 +110,13 @@ impl Place<'_> {
     /// Whether the file's path names the CLI, or the code within `lines` of here does.
     pub fn is_about_the_cli(&self, lines: usize) -> bool {
         self.file.path.contains(self.file.command) || self.is_near(self.file.command, lines)
+    }
+
+    /// Whether the line only brings the name into scope.
+    pub fn is_import(&self) -> bool {
+        let is_alone = self.before().trim().is_empty() && self.after().trim() == ",";
+        is_alone
+            || ["import ", "use ", "from "].iter().any(|start| self.line().trim_start().starts_with(start))
     }
 
     /// Whether this line runs the CLI, as a shell would write it.
