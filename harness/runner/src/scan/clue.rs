@@ -12,8 +12,8 @@ const NEAR: usize = 30;
 pub(super) struct Clue {
     pub term: String,
     form: Form,
-    /// If there are any, one must be near, to show that the term is this one's and not a namesake.
-    owners: Vec<String>,
+    /// If there are any, all the names of one must be near, to show that the term is no namesake.
+    owners: Vec<Vec<String>>,
 }
 
 /// How source holds a term.
@@ -55,11 +55,16 @@ impl Clue {
                 },
             );
         };
-        let names = finding.owners.iter().flat_map(|owner| owner.split(' '));
-        let owners = Vec::from_iter(names.filter(|name| words(name) > 1).map(str::to_owned));
+        let names = |owner: &String| {
+            Vec::from_iter(
+                owner.split(' ').filter(|name| words(name) > 1 && !name.contains('.')).map(str::to_owned),
+            )
+        };
+        let owners = Vec::from_iter(finding.owners.iter().map(names).filter(|names| !names.is_empty()));
         let owned = |form| {
-            let holders = finding.reached_by.iter().filter(|name| name.contains('/')).cloned();
-            let owners = Vec::from_iter(owners.iter().cloned().chain(holders));
+            let methods =
+                finding.reached_by.iter().filter(|name| name.contains('/')).map(|name| vec![name.clone()]);
+            let owners = Vec::from_iter(owners.iter().cloned().chain(methods));
             let can_tell = !owners.is_empty() || words(&finding.name) > 2;
             can_tell.then(|| Self { term: finding.name.clone(), form, owners })
         };
@@ -69,7 +74,7 @@ impl Clue {
                 clue(finding.reached_by.iter().find(|name| name.contains('/'))?, Form::Quoted)
             }
             (Effect::Required, Field) | (Effect::Sent, SentValue) => {
-                clue(owners.first().filter(|name| words(name) > 2)?, Form::Bare)
+                clue(owners.first()?.first().filter(|name| words(name) > 2)?, Form::Bare)
             }
             (Effect::Sent, _) => None,
             (_, Subcommand) => {
@@ -85,7 +90,8 @@ impl Clue {
             (_, Message) if finding.name.contains('/') => clue(&finding.name, Form::Quoted),
             (_, Value | SentValue | Message) => owned(Form::Quoted),
             (_, Field | RequiredField | SentField | OptionalSentField | Setting | Default) => {
-                owned(Form::Field)
+                // Properties such as `mode` and `url` are everywhere, whatever is near.
+                owned(Form::Field).filter(|_| words(&finding.name) > 1)
             }
         }
     }
@@ -108,7 +114,8 @@ impl Clue {
         };
         let reach = if words > 1 { NEAR } else { CLOSE };
         has_form
-            && (self.owners.is_empty() || self.owners.iter().any(|owner| place.is_near(owner, reach)))
+            && (self.owners.is_empty()
+                || self.owners.iter().any(|names| names.iter().all(|name| place.is_near(name, reach))))
             && place.is_about_the_cli(reach)
     }
 }

@@ -98,23 +98,34 @@ impl Place<'_> {
         })
     }
 
-    /// Whether the code within `lines` of here has the word, in any case and with any separators.
-    pub fn is_near(&self, word: &str, lines: usize) -> bool {
-        let squashed = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    /// The code within `lines` of here, in lowercase.
+    fn near(&self, lines: usize) -> impl Iterator<Item = String> {
         let (above, below) = self.file.text.split_at(self.line.start);
-        let word = squashed(word);
-        let near = above.lines().rev().take(lines).chain(below.lines().take(lines.saturating_add(1)));
-        near.filter(|line| !is_comment(line)).any(|line| squashed(line).contains(&word))
+        let near = above.lines().rev().take(lines).chain(below.lines().take(lines + 1));
+        near.filter(|line| !is_comment(line)).map(str::to_lowercase)
     }
 
-    /// Whether the file's path names the CLI, or the code within `lines` of here does.
+    /// Whether that code has the name, in any case and with any separators.
+    pub fn is_near(&self, name: &str, lines: usize) -> bool {
+        let name = name.to_lowercase().replace(['_', '-'], "");
+        self.near(lines).any(|line| line.replace(['_', '-'], "").contains(&name))
+    }
+
+    /// Whether the file's path names the CLI, or that code does, other than after a model's number.
     pub fn is_about_the_cli(&self, lines: usize) -> bool {
-        self.file.path.contains(self.file.command) || self.is_near(self.file.command, lines)
+        let command = self.file.command;
+        let names_it = |line: String| {
+            line.match_indices(command)
+                .any(|(at, _)| !line[..at].trim_end_matches([' ', '-']).ends_with(char::is_numeric))
+        };
+        self.file.path.contains(command) || self.near(lines).any(names_it)
     }
 
     /// Whether the line only brings the name into scope.
     pub fn is_import(&self) -> bool {
-        let is_alone = self.before().trim().is_empty() && self.after().trim() == ",";
+        let is_alone = self.before().trim().is_empty()
+            && self.after().starts_with([',', ' '])
+            && self.after().trim_end().ends_with(',');
         is_alone
             || ["import ", "use ", "from "].iter().any(|start| self.line().trim_start().starts_with(start))
     }
