@@ -77,7 +77,7 @@ impl Client for ClaudeCodeClient {
     }
 }
 
-fn tools(request: &Request) -> impl Iterator<Item = &Value> {
+pub fn tools(request: &Request) -> impl Iterator<Item = &Value> {
     request.body["tools"].as_array().into_iter().flatten()
 }
 

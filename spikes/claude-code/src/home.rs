@@ -9,6 +9,14 @@ use serde_json::{Value, json};
 pub const STATE: &str = ".claude.json";
 pub const SETTINGS: &str = "settings.json";
 
+/// Left on by `--stock`. Each only costs time or requests.
+pub const QUIET: [(&str, &str); 4] = [
+    ("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1"),
+    ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
+    ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
+    ("DISABLE_INSTALLATION_CHECKS", "1"),
+];
+
 pub fn create(home: &Path, stock: bool) -> Result<()> {
     // The token is here and not in the room's environment, so that any other home is logged out.
     // An API key would open a dialog.

@@ -7,9 +7,11 @@ use pinspike_spikes_common::interface::{
     Cli, Connection, Event, Interface, Interfaces, Mark, close_pipe, opening_words,
 };
 use pinspike_spikes_common::on_screen::OnScreen;
+use pinspike_spikes_common::{faults, seen};
 use serde_json::{Value, json};
 
 use crate::screen::{ALLOW_TOOLS, ASK};
+use crate::seen::SEEN;
 
 pub static INTERFACES: Interfaces = Interfaces {
     all: &[
@@ -18,8 +20,17 @@ pub static INTERFACES: Interfaces = Interfaces {
             title: "the terminal UI",
             sends_json: false,
             open: |lab, cli| OnScreen { read_line, settle: |_, _| Ok(()) }.open(lab, cli()),
+            open_attended: None,
         },
-        Interface { id: "stream-json", title: "stream-json", sends_json: true, open: StreamJson::open },
+        Interface {
+            id: "stream-json",
+            title: "stream-json",
+            sends_json: true,
+            open: |lab, cli| StreamJson::open(lab, cli, &[ALLOW_TOOLS]),
+            open_attended: Some(|lab, cli| {
+                StreamJson::open(lab, cli, &["--permission-prompt-tool=stdio", "--include-partial-messages"])
+            }),
+        },
     ],
     recorded,
     turn_off_retries: |cli| {
@@ -32,7 +43,7 @@ pub static INTERFACES: Interfaces = Interfaces {
 
 /// The checks that are asked of each interface.
 pub fn spikes() -> Vec<Spike> {
-    pinspike_spikes_common::faults::spikes(&INTERFACES)
+    faults::spikes(&INTERFACES).into_iter().chain(seen::spikes(&INTERFACES, &SEEN)).collect()
 }
 
 /// Earlier releases mark an error as they do an answer, or hang it under the prompt.
@@ -53,9 +64,13 @@ struct StreamJson {
 }
 
 impl StreamJson {
-    fn open<'lab>(lab: &'lab Lab<'lab>, cli: Cli<'lab>) -> Result<Box<dyn Connection + 'lab>> {
+    fn open<'lab>(
+        lab: &'lab Lab<'lab>,
+        cli: Cli<'lab>,
+        options: &[&str],
+    ) -> Result<Box<dyn Connection + 'lab>> {
         let formats = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
-        let pipe = lab.start(cli().args(formats).args([ASK, ALLOW_TOOLS]))?;
+        let pipe = lab.start(cli().args(formats).arg(ASK).args(options))?;
         Ok(Box::new(Self { pipe, turn_start: Mark::default() }))
     }
 }
@@ -74,6 +89,22 @@ impl Connection for StreamJson {
 
     fn messages(&self) -> Vec<Value> {
         Mark::default().messages(&self.pipe)
+    }
+
+    fn grant(&self) {
+        let asks =
+            |message: &Value| (message["request"]["subtype"] == "can_use_tool").then(|| message.clone());
+        while let Some(mut asked) = self.pipe.take_json(asks) {
+            let mut input = asked["request"]["input"].take();
+            if let Some(question) = input["questions"].get(0).cloned() {
+                input["answers"][question["question"].as_str().unwrap_or_default()] =
+                    question["options"][0]["label"].clone();
+            }
+            let allow = json!({ "behavior": "allow", "updatedInput": input });
+            let response =
+                json!({ "subtype": "success", "request_id": asked["request_id"], "response": allow });
+            self.pipe.send(&json!({ "type": "control_response", "response": response }).to_string());
+        }
     }
 
     fn close(&mut self) -> Result<i32> {

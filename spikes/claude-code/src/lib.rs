@@ -13,6 +13,7 @@ mod login;
 mod outside;
 mod rollout;
 mod screen;
+mod seen;
 mod spawn;
 mod stage;
 mod transcript;

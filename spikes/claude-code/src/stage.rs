@@ -15,14 +15,6 @@ use crate::client::ClaudeCodeClient;
 use crate::screen::{ALLOW_TOOLS, ASK};
 use crate::{attribution, deploy, home, hooks, interfaces, login, screen, spawn, transcript, trust, usage};
 
-/// Left on by `--stock`. Each only costs time or requests.
-const QUIET: [(&str, &str); 4] = [
-    ("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1"),
-    ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
-    ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
-    ("DISABLE_INSTALLATION_CHECKS", "1"),
-];
-
 /// The stage for Claude Code.
 #[derive(Debug, Clone, Copy)]
 pub struct ClaudeCodeStage;
@@ -58,7 +50,7 @@ impl Stage for ClaudeCodeStage {
     }
 
     fn environment(&self, model_url: &str, stock: bool) -> Vec<(&'static str, String)> {
-        let quiet = QUIET.into_iter().filter(|_| !stock);
+        let quiet = home::QUIET.into_iter().filter(|_| !stock);
         let variables =
             [("ANTHROPIC_BASE_URL", model_url), ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")];
         variables.into_iter().chain(quiet).map(|(name, value)| (name, value.to_owned())).collect()

@@ -61,7 +61,7 @@ impl Client for CodexClient {
 }
 
 /// The tools that a request offers, wherever it lists them, each with its namespace.
-fn tools(request: &Request) -> Vec<(Option<&str>, &Value)> {
+pub fn tools(request: &Request) -> Vec<(Option<&str>, &Value)> {
     let input = request.body["input"].as_array().into_iter().flatten();
     let holders = [&request.body].into_iter().chain(input.filter(|item| item["type"] == "additional_tools"));
     let mut found = Vec::new();

@@ -4,15 +4,19 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use pinspike_lab::{Lab, Spike};
+use pinspike_rig::model::Client;
 use pinspike_rig::pipe::Pipe;
 use pinspike_spikes_common::interface::{
     Cli, Connection, Event, Interface, Interfaces, Mark, close_pipe, opening_words,
 };
 use pinspike_spikes_common::on_screen::OnScreen;
+use pinspike_spikes_common::{faults, seen};
 use serde_json::{Value, json};
 
 use crate::app_server::Server;
+use crate::client::CodexClient;
 use crate::rollout::{self, text};
+use crate::seen::SEEN;
 
 pub static INTERFACES: Interfaces = Interfaces {
     all: &[
@@ -21,14 +25,24 @@ pub static INTERFACES: Interfaces = Interfaces {
             title: "the terminal UI",
             sends_json: false,
             open: |lab, cli| OnScreen { read_line, settle: wait_stored }.open(lab, cli()),
+            open_attended: None,
         },
         Interface {
             id: "exec",
             title: "`exec --json`",
             sends_json: true,
             open: |lab, cli| Ok(Box::new(Exec { lab, cli, runs: Vec::new() })),
+            open_attended: None,
         },
-        Interface { id: "app-server", title: "`app-server`", sends_json: true, open: AppServer::open },
+        Interface {
+            id: "app-server",
+            title: "`app-server`",
+            sends_json: true,
+            open: |lab, cli| AppServer::open(lab, cli, json!({})),
+            open_attended: Some(|lab, cli| {
+                AppServer::open(lab, cli, json!({ "approvalPolicy": "on-request", "sandbox": "read-only" }))
+            }),
+        },
     ],
     recorded,
     turn_off_retries: |cli| {
@@ -47,7 +61,7 @@ fn set_for_service(cli: &mut Command, setting: &str) {
 
 /// The checks that are asked of each interface.
 pub fn spikes() -> Vec<Spike> {
-    pinspike_spikes_common::faults::spikes(&INTERFACES)
+    faults::spikes(&INTERFACES).into_iter().chain(seen::spikes(&INTERFACES, &SEEN)).collect()
 }
 
 /// Waits until the rollout ends the turn. The screen shows an error and `Ready` before then, and a
@@ -131,9 +145,13 @@ struct AppServer<'lab> {
 }
 
 impl AppServer<'_> {
-    fn open<'lab>(lab: &'lab Lab<'lab>, cli: Cli<'lab>) -> Result<Box<dyn Connection + 'lab>> {
+    fn open<'lab>(
+        lab: &'lab Lab<'lab>,
+        cli: Cli<'lab>,
+        settings: Value,
+    ) -> Result<Box<dyn Connection + 'lab>> {
         let server = Server::start_from(lab, cli())?;
-        let thread = server.thread("thread/start", json!({}))?;
+        let thread = server.thread("thread/start", settings)?;
         Ok(Box::new(AppServer { lab, server, thread, prompt: None, turn_start: Mark::default() }))
     }
 }
@@ -145,11 +163,35 @@ impl Connection for AppServer<'_> {
     }
 
     fn events(&self) -> Vec<Event> {
-        self.turn_start.messages(self.server.pipe()).iter().filter_map(from_app_server).collect()
+        // A subagent's turns are reported too, in its own thread.
+        let is_own = |message: &&Value| message["params"]["threadId"] == self.thread;
+        self.turn_start
+            .messages(self.server.pipe())
+            .iter()
+            .filter(is_own)
+            .filter_map(from_app_server)
+            .collect()
     }
 
     fn messages(&self) -> Vec<Value> {
         Mark::default().messages(self.server.pipe())
+    }
+
+    fn grant(&self) {
+        let reply = |message: &Value| {
+            let result = match message["method"].as_str()?.rsplit('/').next()? {
+                "requestApproval" => json!({ "decision": "accept" }),
+                "requestUserInput" => {
+                    let question = &message["params"]["questions"][0];
+                    json!({ "answers": { text(question, "id"): { "answers": [question["options"][0]["label"]] } } })
+                }
+                _ => return None,
+            };
+            Some(json!({ "id": message["id"], "result": result }))
+        };
+        while let Some(reply) = self.server.pipe().take_json(reply) {
+            self.server.pipe().send(&reply.to_string());
+        }
     }
 
     fn close(&mut self) -> Result<i32> {
@@ -183,7 +225,7 @@ fn recorded(record: &Value) -> Option<Event> {
     if let Some(item) = rollout::payload(record, "response_item") {
         let said = text(&item["content"][0], "text").to_owned();
         return match text(item, "role") {
-            "user" => Some(Event::Prompt(said)),
+            "user" if !CodexClient.is_injected(&said) => Some(Event::Prompt(said)),
             "assistant" => Some(Event::Answer(said)),
             _ => None,
         };

@@ -19,6 +19,7 @@ mod requests;
 mod rollout;
 mod sandbox;
 mod screen;
+mod seen;
 mod spawn;
 mod stage;
 mod surface;

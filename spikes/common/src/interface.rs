@@ -44,8 +44,12 @@ pub struct Interface {
     /// Whether it sends JSON messages. If not, a check sees only what stays on the screen.
     pub sends_json: bool,
     /// Starts it in the workspace, which is trusted.
-    pub open: for<'lab> fn(&'lab Lab<'lab>, Cli<'lab>) -> Result<Box<dyn Connection + 'lab>>,
+    pub open: Open,
+    /// The same, for a host that follows every delta and is asked for approvals and answers, if one can be.
+    pub open_attended: Option<Open>,
 }
+
+pub type Open = for<'lab> fn(&'lab Lab<'lab>, Cli<'lab>) -> Result<Box<dyn Connection + 'lab>>;
 
 /// Gives the CLI with its settings, and no arguments that choose an interface.
 pub type Cli<'lab> = Box<dyn Fn() -> Command + 'lab>;
@@ -60,6 +64,9 @@ pub trait Connection {
 
     /// Every JSON message that it has sent, in all turns.
     fn messages(&self) -> Vec<Value>;
+
+    /// Approves each call that waits for its host, and answers each question with its first option.
+    fn grant(&self) {}
 
     /// Ends the CLI as a host would once its turns are over, and returns the exit status. By then
     /// the sessions are stored.
@@ -103,14 +110,27 @@ impl Interface {
         lab: &'lab Lab<'lab>,
         adjust: impl Fn(&mut Command) + 'lab,
     ) -> Result<Box<dyn Connection + 'lab>> {
-        lab.trust(lab.workspace())?;
-        let cli = move || {
-            let mut command = lab.command();
-            adjust(&mut command);
-            command
-        };
-        (self.open)(lab, Box::new(cli))
+        (self.open)(lab, trusting(lab, adjust)?)
     }
+
+    /// The same, attended if it can be. A turn then waits for [`Connection::grant`].
+    pub fn attend<'lab>(
+        &self,
+        lab: &'lab Lab<'lab>,
+        adjust: impl Fn(&mut Command) + 'lab,
+    ) -> Result<Box<dyn Connection + 'lab>> {
+        self.open_attended.unwrap_or(self.open)(lab, trusting(lab, adjust)?)
+    }
+}
+
+/// The CLI, once it trusts the workspace.
+fn trusting<'lab>(lab: &'lab Lab<'lab>, adjust: impl Fn(&mut Command) + 'lab) -> Result<Cli<'lab>> {
+    lab.trust(lab.workspace())?;
+    Ok(Box::new(move || {
+        let mut command = lab.command();
+        adjust(&mut command);
+        command
+    }))
 }
 
 impl dyn Connection + '_ {

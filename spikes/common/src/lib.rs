@@ -20,6 +20,7 @@ pub mod rollout;
 pub mod rotation;
 pub mod scrub;
 pub mod seed;
+pub mod seen;
 pub mod spawn;
 mod transcript;
 pub mod trust;

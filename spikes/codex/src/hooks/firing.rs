@@ -13,7 +13,7 @@ use crate::client;
 use crate::rollout::text;
 
 /// The events that every release has.
-const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact \
+pub const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact \
     SubagentStart SubagentStop Stop";
 
 pub fn spike() -> Spike {

@@ -11,6 +11,7 @@ pub mod setup;
 use pinspike_lab::Spike;
 
 pub use self::edits::HOOKS;
+pub use self::firing::EVENTS;
 
 pub fn spikes() -> Vec<Spike> {
     approval::spikes()
