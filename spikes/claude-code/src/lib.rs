@@ -16,6 +16,7 @@ mod screen;
 mod seen;
 mod spawn;
 mod stage;
+mod surface;
 mod transcript;
 mod trust;
 mod untidy;

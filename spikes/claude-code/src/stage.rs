@@ -61,7 +61,7 @@ impl Stage for ClaudeCodeStage {
     }
 
     fn parts(&self) -> Parts {
-        Parts::default()
+        crate::surface::parts()
             .with(&screen::UI)
             .with(&transcript::STORE)
             .with(&transcript::RESUMABLE)

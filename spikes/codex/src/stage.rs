@@ -75,7 +75,7 @@ impl Stage for CodexStage {
     }
 
     fn parts(&self) -> Parts {
-        Parts::default()
+        crate::surface::parts()
             .with(&screen::UI)
             .with(&rollout::STORE)
             .with(&rollout::RESUMABLE)

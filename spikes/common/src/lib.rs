@@ -22,6 +22,7 @@ pub mod scrub;
 pub mod seed;
 pub mod seen;
 pub mod spawn;
+pub mod surface;
 mod transcript;
 pub mod trust;
 pub mod upgrade;
@@ -47,6 +48,7 @@ pub fn with_common(own: impl IntoIterator<Item = Spike>) -> Vec<Spike> {
         usage::spikes(),
         transcript::spikes(),
         vec![catalog::spike(), scrub::spike(), upgrade::reading()],
+        surface::spikes(),
     ];
     let mut all: Vec<_> = own.into_iter().chain(common.into_iter().flatten()).collect();
     all.push(capabilities::spike(&all));

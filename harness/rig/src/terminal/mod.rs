@@ -25,6 +25,8 @@ use crate::wait::{Alarm, Waiter};
 /// More output than this is a flood. A launch and a few turns print well under a megabyte.
 const MAX_OUTPUT: usize = 32 << 20;
 
+const TMUX: &str = "TMUX";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key {
     Enter,
@@ -44,6 +46,17 @@ impl Key {
             Self::Down => "\x1b[B",
         }
     }
+}
+
+/// Makes `command` believe that it runs in a tmux pane, whose server listens at `socket`. It gets
+/// tmux's variables, and its [`Terminal`] then answers as tmux does.
+pub fn as_under_tmux(command: &mut Command, socket: &Path) {
+    command.env(TMUX, format!("{},1,0", socket.display())).envs([
+        ("TMUX_PANE", "%0"),
+        ("TERM", "tmux-256color"),
+        ("TERM_PROGRAM", "tmux"),
+        ("TERM_PROGRAM_VERSION", screen::TMUX_VERSION),
+    ]);
 }
 
 /// A program in a pty. Dropping it ends the program's process group and saves the last screen.
@@ -72,12 +85,13 @@ impl Terminal {
         let cast = evidence.with_extension("cast");
         let recorder = Recorder::create(&cast).with_context(|| format!("cannot write {}", cast.display()))?;
         let program = command.get_program().to_owned();
+        let is_tmux = command.get_envs().any(|(name, value)| name == TMUX && value.is_some());
         let mut process =
             UnixProcess::spawn_command(command).with_context(|| format!("cannot run {program:?}"))?;
         process.set_window_size(screen::COLUMNS, screen::ROWS)?;
         let shared = Arc::new(Shared {
             pid: Pid::from_raw(process.pid().as_raw()).context("the child has no id")?,
-            display: Mutex::new((Screen::default(), recorder)),
+            display: Mutex::new((if is_tmux { Screen::of_tmux() } else { Screen::default() }, recorder)),
             printed: AtomicUsize::new(0),
             hung_up: AtomicBool::new(false),
             may_exit: AtomicBool::new(false),
@@ -123,6 +137,11 @@ impl Terminal {
     /// The title that the program last gave its window.
     pub fn title(&self) -> String {
         self.shared.display.lock().unwrap().0.title().to_owned()
+    }
+
+    /// Every title since the last call, ending with the present one.
+    pub fn take_titles(&self) -> Vec<String> {
+        self.shared.display.lock().unwrap().0.take_titles()
     }
 
     /// Signals the program alone. From now on an exit does not fail a wait.

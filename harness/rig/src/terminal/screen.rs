@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 pub const COLUMNS: u16 = 120;
 pub const ROWS: u16 = 40;
+pub const TMUX_VERSION: &str = "3.4";
 
 const SYNCHRONIZED_OUTPUT: u16 = 2026;
 
@@ -18,6 +19,9 @@ struct Frames {
     text: Option<Arc<str>>,
     replies: String,
     title: String,
+    /// The titles that it has replaced since they were last taken.
+    old_titles: Vec<String>,
+    is_tmux: bool,
     /// Every whole frame since they were last taken, while someone is watching.
     kept: Option<Vec<Arc<str>>>,
 }
@@ -30,6 +34,13 @@ impl Default for Screen {
 }
 
 impl Screen {
+    /// A screen that names itself as tmux when it is asked.
+    pub fn of_tmux() -> Self {
+        let mut screen = Self::default();
+        screen.0.callbacks_mut().is_tmux = true;
+        screen
+    }
+
     /// Takes the program's output, and returns what a terminal would send back.
     pub fn feed(&mut self, output: &[u8]) -> String {
         self.0.process(output);
@@ -57,6 +68,11 @@ impl Screen {
         &self.0.callbacks().title
     }
 
+    pub fn take_titles(&mut self) -> Vec<String> {
+        let frames = self.0.callbacks_mut();
+        frames.old_titles.drain(..).chain([frames.title.clone()]).collect()
+    }
+
     pub fn takes_pastes(&self) -> bool {
         self.0.screen().bracketed_paste()
     }
@@ -64,7 +80,7 @@ impl Screen {
 
 impl vt100::Callbacks for Frames {
     fn set_window_title(&mut self, _: &mut vt100::Screen, title: &[u8]) {
-        self.title = String::from_utf8_lossy(title).into_owned();
+        self.old_titles.push(std::mem::replace(&mut self.title, String::from_utf8_lossy(title).into_owned()));
     }
 
     fn unhandled_csi(
@@ -86,6 +102,10 @@ impl vt100::Callbacks for Frames {
                 self.kept.iter_mut().for_each(|kept| kept.push(screen.contents().into()));
             }
             (Some(b'?'), SYNCHRONIZED_OUTPUT, 'p') => self.replies.push_str("\x1b[?2026;2$y"),
+            (Some(b'>'), 0, 'q') if self.is_tmux => {
+                _ = write!(self.replies, "\x1bP>|tmux {TMUX_VERSION}\x1b\\")
+            }
+            (Some(b'>'), 0, 'c') if self.is_tmux => self.replies.push_str("\x1b[>84;0;0c"),
             (None, 0, 'c') => self.replies.push_str("\x1b[?62;22c"),
             (None, 6, 'n') => {
                 let (row, column) = screen.cursor_position();
@@ -123,6 +143,19 @@ mod tests {
         screen.take_frames(true);
         screen.feed(b"\x1b[?2026hhint\x1b[?2026l\x1b[?2026h\x1b[2J\x1b[Hgone\x1b[?2026l");
         assert_eq!(screen.take_frames(false).join(" "), "hint gone gone");
+    }
+
+    #[test]
+    fn no_title_is_missed() {
+        let mut screen = Screen::default();
+        screen.feed(b"\x1b]0;a\x07\x1b]2;b\x07");
+        assert_eq!([screen.take_titles().join(","), screen.take_titles().join(",")], [",a,b", "b"]);
+    }
+
+    #[test]
+    fn only_tmux_names_itself() {
+        let replies = [Screen::default(), Screen::of_tmux()].map(|mut screen| screen.feed(b"\x1b[>0q"));
+        assert_eq!(replies, ["", "\x1bP>|tmux 3.4\x1b\\"]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Inventories of what a release offers, so that a diff finds what nobody thought to ask about.
+//! Small inventories, whose values are their own words.
 
 use anyhow::{Result, ensure};
 use pinspike_lab::{Check, ItemKind, Lab, Observation, Spike};
