@@ -163,12 +163,17 @@ impl Finding {
                 let Some(details) = old.zip(new).map(|(old, new)| [&*old.detail, &*new.detail]) else {
                     continue;
                 };
-                // With a link on one side only, a list of values became free text, or the reverse.
-                match [before.has_owner(details[0]), after.has_owner(details[1])] {
+                let [had_items, has_items] = [before.has_owner(details[0]), after.has_owner(details[1])];
+                // A list of values that became free text has lost none of them.
+                let lost_nothing = had_items
+                    && before
+                        .of(details[0])
+                        .all(|item| matches!(item.kind, ItemKind::Value | ItemKind::SentValue));
+                match [had_items, has_items] {
                     [true, true] if seen.insert(details) => {
                         pending.push((details, [&way[..], &[name]].concat()))
                     }
-                    [false, false] if details[0] != details[1] && !details.contains(&"") => {
+                    [_, false] if details[0] != details[1] && !details.contains(&"") && !lost_nothing => {
                         add(Effect::Changed, Some(details.map(str::to_owned)))
                     }
                     _ => {}
@@ -271,7 +276,8 @@ mod tests {
     }
 
     #[test]
-    fn values_that_became_free_text_are_not_gone() {
+    fn values_that_became_free_text_are_not_gone_but_fields_are() {
+        assert_eq!(found("a|field|x|T; T|field|one", "a|field|x|string"), ["changed a x"]);
         assert_eq!(found("a|field|x|E; E|value|one", "a|field|x|string"), [""; 0]);
     }
 

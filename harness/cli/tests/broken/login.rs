@@ -32,7 +32,7 @@ pub fn flaws() -> Vec<Flaw> {
         },
         Flaw {
             logout: |_, _| Ok(AuthStatus { state: AuthState::Out, method: None }),
-            ..Flaw::of("login.logout", "only-says-it-logged-out", "after it")
+            ..Flaw::of("login.logout", "only-says-it-logged-out", "asked for its status afterwards")
         },
     ]
 }
