@@ -62,6 +62,20 @@ impl Store {
         }
     }
 
+    /// For a command that needs only pins and digests: the built-in history is read only if it is asked for.
+    pub fn open_for_pins(&self, about: &About) -> Result<Record> {
+        match self
+            .built_in(about)
+            .filter(|_| self.given.is_none() && !has_record(&self.destination(&about.provider)))
+        {
+            Some(source) => {
+                let pins = Pins::parse(&source.read(PINS)?.unwrap_or_default(), &source.path(PINS))?;
+                Record::load(about, Source::Folder(self.destination(&about.provider)), pins, Some(source))
+            }
+            None => self.open(about),
+        }
+    }
+
     /// What a new record starts from: the built-in one or, for a CLI that has none, nothing.
     pub fn open_to_start(&self, about: &About) -> Result<Record> {
         match self.built_in(about) {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use include_dir::Dir;
 use pinspike_contract::Error;
 use pinspike_lab::spike_file::SpikeFile;
-use pinspike_records::{About, FixtureChanges, Record, Store};
+use pinspike_records::{About, FixtureChanges, Record, Store, has_record};
 use pinspike_rig::releases::{Cache, Platform};
 use pinspike_rig::room::Cost;
 
@@ -73,9 +74,13 @@ impl<'a> Runner<'a> {
 
     /// For a command that runs no check, and so is not stopped by a mistake in one.
     pub(crate) fn open_quietly(&self, row: Registration) -> Result<Suite> {
-        Suite::new(row, spike_files::of_project(self.table, row).unwrap_or_default(), |about| {
-            self.store.open(about)
-        })
+        static NO_FILES: Dir = Dir::new("", &[]);
+        // Only a project's own list of checks needs them read.
+        let has_list = self.store.was_given() || has_record(&self.store.destination(row.id()));
+        let files =
+            if has_list { spike_files::of_project(self.table, row).unwrap_or_default() } else { Vec::new() };
+        let row = if has_list { row } else { Registration { files: &NO_FILES, ..row } };
+        Suite::new(row, files, |about| self.store.open_for_pins(about))
     }
 
     /// Refuses to write what an executable from `--bin` did into the usual records.

@@ -7,7 +7,7 @@ use crate::live::cost;
 use crate::subject::{PINSPIKE, Subject};
 use crate::timing::{interleaved, print_row, shown, time_command};
 
-/// The check in Rust whose steps `twin.spike` repeats.
+/// The check in Rust whose steps `_twin.spike` repeats.
 const TWIN: &str = "keys.ctrl-c-draft";
 
 pub fn run(subject: &Subject) {
@@ -56,7 +56,7 @@ pub fn run(subject: &Subject) {
     let mut list = || time_command(subject.pinspike(&["list", id]).current_dir(&with_files));
     compare("list, 200 .spike files", 9, &mut list, "with none", &mut || command(&["list", id]));
 
-    let as_text = subject.settings_folder.join("twin.spike");
+    let as_text = subject.settings_folder.join("_twin.spike");
     if as_text.exists() {
         let mut text = || command(&["try", as_text.to_str().unwrap(), &target]);
         let mut rust = || command(&["check", &target, "--only", TWIN]);

@@ -42,8 +42,9 @@ def main() -> int:
                 delays[direction] = float(seconds)
             inputs.put((time.monotonic() + delays["input"], keys))
 
-    for job, arguments in [(read_keys, ()), (deliver, (inputs, inner)), (deliver, (outputs, 1))]:
-        threading.Thread(target=job, args=arguments, daemon=True).start()
+    threading.Thread(target=read_keys, daemon=True).start()
+    for arguments in [(inputs, inner), (outputs, 1)]:
+        threading.Thread(target=deliver, args=arguments, daemon=True).start()
     try:
         while screen := os.read(inner, CHUNK):
             outputs.put((time.monotonic() + delays["output"], screen))

@@ -157,7 +157,7 @@ impl<'lab> Player<'lab> {
             }
             Action::Paste(text) => self.terminal()?.send(&keys::paste(&text))?,
             Action::Key(bytes) => {
-                self.needs_gap = true;
+                self.needs_gap |= self.tui.as_ref().is_none_or(|tui| tui.state() != ScreenState::Ready);
                 self.terminal()?.send(&bytes)?;
                 self.needs_gap = bytes == keys::ESC;
             }

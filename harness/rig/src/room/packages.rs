@@ -35,7 +35,9 @@ fn find_stores(folder: &Path, depth: usize, stores: &mut Vec<PathBuf>) {
         return stores.extend(in_prefix(folder));
     }
     add_with_nested(folder.join("node_modules"), stores);
-    for entry in entries(folder).take_while(|_| depth > 0) {
+    // Cargo's build folder is large, and holds none.
+    let is_entered = depth > 0 && !folder.join(".rustc_info.json").exists();
+    for entry in entries(folder).take_while(|_| is_entered) {
         let is_searched = ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name);
         if is_searched && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             find_stores(&entry.path(), depth - 1, stores);
