@@ -236,14 +236,9 @@ impl Record {
         self.releases.values().filter(|file| self.pins.has(&file.release)).cloned().collect()
     }
 
-    /// The fixtures recorded on exactly this release: the record's own, over the built-in ones.
+    /// The fixtures in the record's own folder for exactly this release.
     pub fn own_fixtures(&self, release: &Version) -> Result<Fixtures> {
-        let mut fixtures = Fixtures::new();
-        for source in self.built_in.iter().chain([&self.source]) {
-            let files = source.json_files(&Path::new(FIXTURES).join(release.to_string()))?;
-            fixtures.extend(files.into_iter().map(|(name, _, text)| (name, text)));
-        }
-        Ok(fixtures)
+        read_fixtures(&self.source, release)
     }
 
     /// What Tier 1 replays for `release`: each fixture from the nearest release at or below it that
@@ -254,12 +249,19 @@ impl Record {
             recorded.extend(source.list(FIXTURES)?.iter().filter_map(|name| name.parse().ok()));
         }
         let newest = recorded.first().map_or(release, |oldest| release.max(oldest));
-        let layers = recorded
-            .range(..=newest)
-            .map(|release| self.own_fixtures(release))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(layers.into_iter().flatten().collect())
+        let mut fixtures = Fixtures::new();
+        for release in recorded.range(..=newest) {
+            for source in self.built_in.iter().chain([&self.source]) {
+                fixtures.extend(read_fixtures(source, release)?);
+            }
+        }
+        Ok(fixtures)
     }
+}
+
+fn read_fixtures(source: &Source, release: &Version) -> Result<Fixtures> {
+    let files = source.json_files(&Path::new(FIXTURES).join(release.to_string()))?;
+    Ok(files.into_iter().map(|(name, _, text)| (name, text)).collect())
 }
 
 fn read_releases(source: &Source) -> Result<Releases> {

@@ -228,3 +228,13 @@ fn a_project_of_its_own_fails_only_on_the_checks_it_lists() {
     scratch.run("check").exits(0).says("3 ok");
     scratch.run("check --bin wrapper").exits(1).says("stderr → stdout");
 }
+
+#[test]
+fn a_fixture_that_is_deleted_is_recorded_afresh_though_one_is_built_in() {
+    let scratch = Scratch::new();
+    let (record, fixture) =
+        ("record codex@0.154.0 --only login.status", "records/codex/fixtures/0.154.0/status.json");
+    scratch.run(record).exits(0);
+    std::fs::remove_file(scratch.path(fixture)).unwrap();
+    scratch.run(record).exits(0).says(&format!("wrote {fixture}"));
+}
