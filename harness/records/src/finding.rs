@@ -164,11 +164,10 @@ impl Finding {
                     continue;
                 };
                 let [had_items, has_items] = [before.has_owner(details[0]), after.has_owner(details[1])];
-                // A list of values that became free text has lost none of them.
-                let lost_nothing = had_items
-                    && before
-                        .of(details[0])
-                        .all(|item| matches!(item.kind, ItemKind::Value | ItemKind::SentValue));
+                // Values that became free text are not gone, nor are the keys of a map that is now empty.
+                let is_value = |item: &Item| matches!(item.kind, ItemKind::Value | ItemKind::SentValue);
+                let lost_nothing =
+                    had_items && (details[1] == "object" || before.of(details[0]).all(is_value));
                 match [had_items, has_items] {
                     [true, true] if seen.insert(details) => {
                         pending.push((details, [&way[..], &[name]].concat()))

@@ -37,7 +37,11 @@ impl Clue {
         let clue = |term: &str, form| Some(Self { term: term.to_owned(), form, owners: Vec::new() });
         let Some(kind) = finding.kind else {
             // A question has the CLI's own words in backticks.
-            let quoted = finding.name.split('`').skip(1).step_by(2).flat_map(|span| span.split([' ', '=']));
+            let spans = finding.name.split('`').skip(1).step_by(2);
+            // Of a longer command, only a flag says what the question is about.
+            let quoted = spans.flat_map(|span| {
+                span.split([' ', '=']).filter(|term| term.starts_with('-') || !span.contains(' '))
+            });
             // A name with a dash is an interface or a mode, which is used far more widely than the behaviour.
             let is_telling = |term: &&str| {
                 term.starts_with('/') || (words(term) > 1 && (term.starts_with('-') || !term.contains('-')))
