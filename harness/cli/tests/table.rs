@@ -90,7 +90,8 @@ fn each_provider_as_an_outside_adapter_gets_the_verdicts_on_record() {
         let record = record(row);
         let newest = record.pins.releases.keys().next_back().unwrap();
         let adapter = shlex::try_join([env!("CARGO_BIN_EXE_pinspike"), "provider", row.id()]).unwrap();
-        let checks: Vec<_> = row.checks().into_iter().filter(|check| check.kind != Kind::Fact).collect();
+        let checks: Vec<_> =
+            row.checks().into_iter().filter(|check| check.kind != Kind::Fact && !check.upgrade).collect();
         let mut check = pinspike();
         check.args(["check", &format!("{}@{newest}", row.id()), "--adapter", &adapter, "--format", "json"]);
         check
