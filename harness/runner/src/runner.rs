@@ -93,9 +93,8 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// For a command that writes the record.
+    /// For a command that writes the record, after [`Self::ensure_own_records`].
     pub(crate) fn open_to_write(&self, row: Registration) -> Result<Suite> {
-        self.ensure_own_records()?;
         let suite =
             self.open_with(row, spike_files::of_project(self.table, row)?, Store::open_for_writing)?;
         match suite.record.other_platform() {
